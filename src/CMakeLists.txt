@@ -1,0 +1,25 @@
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
+
+# The library's code, which the tests also link directly to reach its insides.
+add_library(tiller_objects OBJECT)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+     core/*.c ops/*.c blocks/*.c backend/*.c blas/*.c open/*.c)
+set(kernels ${sources})
+list(FILTER kernels INCLUDE REGEX "\\.kernel\\.c$")
+list(FILTER sources EXCLUDE REGEX "\\.kernel\\.c$")
+target_sources(tiller_objects PRIVATE ${sources})
+tiller_add_kernels(tiller_objects ${kernels})
+target_include_directories(tiller_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_compile_definitions(tiller_objects PRIVATE TL_BUILDING_LIBRARY)
+target_compile_options(tiller_objects PRIVATE -fvisibility=hidden -fno-semantic-interposition)
+target_link_libraries(tiller_objects PUBLIC PkgConfig::HWLOC Threads::Threads ${CMAKE_DL_LIBS} m)
+
+add_library(tiller SHARED)
+add_library(Tiller::tiller ALIAS tiller)
+target_link_libraries(tiller PRIVATE tiller_objects INTERFACE m)
+target_include_directories(tiller PUBLIC ${PROJECT_SOURCE_DIR}/include)
+# Worker threads outlive dlclose, so the code must too.
+target_link_options(tiller PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(tiller PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,87 @@
+/* A call as data, and the one way to run it. This is all that operations need of the core. */
+#ifndef TILLER_CORE_CALL_H
+#define TILLER_CORE_CALL_H
+
+#include "core/error.h"
+#include "core/type.h"
+#include <tiller/variant.h>
+
+enum { TL_MOST_VALUE_BYTES = 64 };
+
+typedef struct {
+    const char *name; /* for messages */
+    tl_role role;
+    bool immediate; /* a TL_VAL held in value, of which tile has only the type */
+    bool partial;   /* a TL_OUT that leaves some elements as they were, such as one triangle */
+    tl_tile tile;
+    _Alignas(16) unsigned char value[TL_MOST_VALUE_BYTES];
+} tl_operand;
+
+typedef struct tl_call {
+    tl_kernel *kernel;
+    tl_operand *operands; /* tl_submit may change them */
+    int count;
+    unsigned hints;     /* TL_ELEMENTWISE and TL_CONJUGATES, if every variant has them */
+    double nanoseconds; /* roughly, on one core; small calls run on the caller's thread */
+    tl_space space;     /* for variants that are kernels */
+    int64_t options[4]; /* the operation's own, such as which triangle */
+} tl_call;
+
+/* Orders the call after those that share its tiles, moves its data and runs the first variant that
+ * does not decline. It checks that tiles are live, writable and written; the operation checks types
+ * and shapes. Inputs that overlap outputs are copied first, as are conjugated views without
+ * TL_CONJUGATES. Inside a variant the call runs at once, on its parent's tiles and scratch. */
+tl_status tl_submit(tl_ctrl *dev, tl_call *call);
+
+/* For a call that failed its own checks with status: makes that the controller's error, withholds
+ * the call's outputs until it is reported, and returns it. An earlier error of the controller or
+ * of an operand takes its place, being the cause. */
+tl_status tl_refuse(tl_ctrl *dev, const tl_call *call, tl_status status);
+
+/* What an operation returns when its arguments are right and leave nothing to do. */
+tl_status tl_skip(tl_ctrl *dev, const tl_call *call);
+
+static inline void tl_set_tile(tl_operand *operand, const char *name, tl_role role, tl_tile tile) {
+    operand->name = name;
+    operand->role = role;
+    operand->immediate = operand->partial = false;
+    operand->tile = tile;
+}
+
+/* Makes a TL_VAL operand of this type. The operand is fit for tl_refuse even if this fails. */
+tl_status tl_set_scalar(tl_operand *operand, const char *call, const char *name, tl_type type,
+                        const tl_scalar *scalar);
+/* The operand as a scalar again, for nested calls. */
+tl_scalar tl_scalar_of_operand(const tl_operand *operand);
+/* Whether the operand is an immediate float or complex value that equals number. */
+bool tl_operand_is(const tl_operand *operand, double number);
+
+/* ---- Inside a library variant ----
+ *
+ * run->arrays[k] locates operand k. An immediate has a null buffer and its value at data; so has
+ * every TL_VAL on a back end that works in host memory. tl_new gives uninitialised scratch on the
+ * device, which lasts until tl_free or the end of the variant. tl_get and tl_value wait for the
+ * device, so they need TL_WAITS. Return TL_DECLINED, TL_NO_MEMORY and TL_UNSUPPORTED only before
+ * writing to an output directly. */
+
+/* Where a view of an operand or of scratch is. */
+tl_status tl_locate(tl_tile tile, tl_array *array);
+
+/* Whether the controller has a progress callback, and calling it; TL_CANCELLED if it said so. */
+bool tl_wants_progress(const tl_run *run);
+tl_status tl_progress(const tl_run *run, double fraction);
+
+/* Adds a library variant to a built-in operation when the library is loaded. Variants are tried by
+ * falling specificity: an architecture (3000), a back end (2000), "gpu" (1000), "any" (0), plus
+ * preference. */
+#define TL_BUILTIN_VARIANT(operation, target_, name_, function, preference_, hints_)               \
+    __attribute__((constructor(101))) static void TL_JOIN(add_variant_, __LINE__)(void) {          \
+        static tl_variant variant = {.name = (name_),                                              \
+                                     .target = (target_),                                          \
+                                     .preference = (preference_),                                  \
+                                     .hints = (hints_),                                            \
+                                     .library = (function)};                                       \
+        tl_add_variant(&(operation), (operation).name, &variant, false);                           \
+    }
+
+#endif
