@@ -84,8 +84,9 @@ inline tl_status tl_launch(tl_ctrl *dev, const char *name, tl_space space, Argum
 #define tl_launch(dev, kernel, space, ...)                                                         \
     _Generic((kernel), tl_kernel *                                                                 \
              : tl_launch_array, default                                                            \
-             : tl_launch_named)(dev, kernel, space, TL_COUNT(__VA_ARGS__),                         \
-                                (const tl_scalar[]){TL_EACH(TL_AS_ARGUMENT, __VA_ARGS__)})
+             : tl_launch_named)(                                                                   \
+        dev, kernel, space, TL_COUNT(__VA_ARGS__),                                                 \
+        (const tl_scalar[]) { TL_EACH(TL_AS_ARGUMENT, __VA_ARGS__) })
 #endif
 
 /* ---- Host tasks ---- */

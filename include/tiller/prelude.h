@@ -21,6 +21,9 @@ typedef unsigned long uint64_t;
 #define TL_HOST 1
 #include <stdbool.h>
 #include <stdint.h>
+/* In device text these become a test of whether the device has doubles. */
+#define TL_IF_DOUBLE
+#define TL_END_IF_DOUBLE
 #endif
 
 /* What HINT(...) takes, joined with |. */
@@ -35,7 +38,8 @@ typedef unsigned long uint64_t;
 
 /* A tile as a kernel sees it. */
 typedef struct {
-    int64_t offset, batch_stride, row_stride, col_stride;
+    int64_t offset; /* in bytes, from a device's buffer */
+    int64_t batch_stride, row_stride, col_stride;
     int64_t batch, rows, cols;
     int64_t step; /* between elements in row-major order; 0 if that varies */
     int32_t conjugated, checked;
@@ -45,10 +49,10 @@ typedef struct {
 typedef struct {
     float re, im;
 } tl_c64;
-#ifndef TL_WITHOUT_DOUBLE
+TL_IF_DOUBLE
 typedef struct {
     double re, im;
 } tl_c128;
-#endif
+TL_END_IF_DOUBLE
 
 #endif

@@ -78,7 +78,7 @@ typedef struct tl_variant {
     tl_kernel *kernel;
     int specificity, count, flops_per_byte, block[2];
     uint32_t flat_params; /* a bit for each argument that the text reads with one index */
-    uint64_t serial;
+    uint64_t serial, target_id;
     char label[40];
 } tl_variant;
 
@@ -88,8 +88,7 @@ TL_API void tl_add_variant(tl_kernel *kernel, const char *name, tl_variant *vari
 TL_API void tl_remove_variant(tl_variant *variant);
 
 /* Notes an index outside its tile, for the simulated device to report. */
-TL_API void tl_report_index(const char *param, const tl_shape *shape, int64_t b, int64_t i,
-                            int64_t j);
+TL_API void tl_report_index(const char *param, tl_shape shape, int64_t b, int64_t i, int64_t j);
 
 /* Copies the value of a library variant's VAL argument, waiting for the device if it is there. */
 TL_API tl_status tl_run_value(const tl_run *run, int argument, void *value);
