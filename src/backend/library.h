@@ -20,6 +20,10 @@
 #define TL_SYMBOL_NAME(...)        TL_SYMBOL_NAME_(__VA_ARGS__, )
 #define TL_SYMBOL_NAME_(name, ...) #name " "
 
+/* CALL(S), CALL(D), CALL(C) or CALL(Z): the letter that a BLAS gives to a float type. */
+#define TL_BY_LETTER(type, CALL)                                                                   \
+    ((type) == TL_F32 ? CALL(S) : (type) == TL_F64 ? CALL(D) : (type) == TL_C64 ? CALL(C) : CALL(Z))
+
 /* Fills table, a struct with one pointer for each of names. A symbol that is missing stays null,
  * and the first gives TL_NO_DEVICE once the rest are bound. library is for that message. */
 tl_status tl_bind_library(void *handle, const char *library, const char *names, void *table);
