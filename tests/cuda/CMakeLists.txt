@@ -1,0 +1,3 @@
+if(TILLER_CUDA_STANDIN)
+  add_subdirectory(standin)
+endif()

@@ -1,0 +1,158 @@
+/* The real NVRTC judges the text and the options, and gives the log. The binary, though, is the
+ * host compiler's. */
+#include <dlfcn.h>
+#include <nvrtc.h>
+#include <spawn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "kernel.h"
+
+struct _nvrtcProgram {
+    nvrtcProgram real;
+    char *text;
+    standin_image *image;
+};
+
+static void *real_library;
+#define REAL(function) ((__typeof__(function) *)dlsym(real_library, #function))
+
+static void require(bool condition, const char *what) {
+    if (!condition) {
+        fprintf(stderr, "CUDA stand-in: NVRTC cannot %s\n", what);
+        abort();
+    }
+}
+
+__attribute__((constructor)) static void load_real_library(void) {
+    real_library = dlopen(STANDIN_REAL_NVRTC, RTLD_LAZY | RTLD_LOCAL);
+    require(real_library, "load " STANDIN_REAL_NVRTC);
+}
+
+nvrtcResult nvrtcVersion(int *major, int *minor) {
+    return REAL(nvrtcVersion)(major, minor);
+}
+
+const char *nvrtcGetErrorString(nvrtcResult code) {
+    return REAL(nvrtcGetErrorString)(code);
+}
+
+nvrtcResult nvrtcGetNumSupportedArchs(int *count) {
+    return REAL(nvrtcGetNumSupportedArchs)(count);
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int *architectures) {
+    return REAL(nvrtcGetSupportedArchs)(architectures);
+}
+
+nvrtcResult nvrtcCreateProgram(nvrtcProgram *program, const char *text, const char *name, int count,
+                               const char *const *headers, const char *const *header_names) {
+    *program = calloc(1, sizeof **program);
+    require(*program && ((*program)->text = strdup(text)), "allocate");
+    return REAL(nvrtcCreateProgram)(&(*program)->real, text, name, count, headers, header_names);
+}
+
+nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program) {
+    const nvrtcResult result = REAL(nvrtcDestroyProgram)(&(*program)->real);
+    free((*program)->text);
+    free((*program)->image);
+    free(*program);
+    *program = NULL;
+    return result;
+}
+
+static void write_source(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    require(file, "write a source");
+    fprintf(file, "%s\nstandin_kernel standin_entry = standin_describe<tl_entry>(tl_entry, %d);\n",
+            text, strstr(text, "__syncthreads") != NULL);
+    require(fclose(file) == 0, "write a source");
+}
+
+static void run_host_compiler(const char *source, const char *library) {
+    const char *const words[] = {STANDIN_COMPILER,
+                                 "-std=c++17",
+                                 "-O1",
+                                 "-w",
+                                 "-shared",
+                                 "-fPIC",
+                                 "-Wl,-Bsymbolic,--as-needed",
+                                 "-fno-gnu-unique",
+                                 "-include",
+                                 STANDIN_SHIM,
+                                 source,
+                                 "-o",
+                                 library,
+                                 NULL};
+    char *const environment[] = {"PATH=/usr/bin:/bin", NULL};
+    pid_t child = 0;
+    int status = 0;
+    require(posix_spawn(&child, words[0], NULL, NULL, (char *const *)words, environment) == 0 &&
+                waitpid(child, &status, 0) == child && status == 0,
+            "compile for the host what the real one accepted; " STANDIN_SHIM " may lack something");
+}
+
+static standin_image *read_image(const char *path) {
+    FILE *file = fopen(path, "rb");
+    require(file && fseek(file, 0, SEEK_END) == 0, "read a library");
+    const size_t size = (size_t)ftell(file);
+    standin_image *image = malloc(sizeof *image + size);
+    require(image && fseek(file, 0, SEEK_SET) == 0 && fread(image + 1, size, 1, file) == 1,
+            "read a library");
+    *image = (standin_image){STANDIN_STAMP, size};
+    fclose(file);
+    return image;
+}
+
+nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *const *options) {
+    const nvrtcResult result = REAL(nvrtcCompileProgram)(program->real, count, options);
+    if (result != NVRTC_SUCCESS)
+        return result;
+    char folder[] = "/tmp/cuda-standin-XXXXXX", source[64], library[64];
+    require(mkdtemp(folder), "make a folder");
+    snprintf(source, sizeof source, "%s/kernel.cpp", folder);
+    snprintf(library, sizeof library, "%s/kernel.so", folder);
+    write_source(source, program->text);
+    run_host_compiler(source, library);
+    program->image = read_image(library);
+    unlink(source);
+    unlink(library);
+    rmdir(folder);
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t *size) {
+    return REAL(nvrtcGetProgramLogSize)(program->real, size);
+}
+
+nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char *log) {
+    return REAL(nvrtcGetProgramLog)(program->real, log);
+}
+
+/* The size is that of the image only where the real one has such an output. */
+static nvrtcResult image_size(nvrtcProgram program, nvrtcResult real_result, size_t *size) {
+    require(real_result == NVRTC_SUCCESS && *size > 1, "give an output that was not made");
+    *size = sizeof *program->image + program->image->size;
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *size) {
+    return image_size(program, REAL(nvrtcGetCUBINSize)(program->real, size), size);
+}
+
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *size) {
+    return image_size(program, REAL(nvrtcGetPTXSize)(program->real, size), size);
+}
+
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin) {
+    memcpy(cubin, program->image, sizeof *program->image + program->image->size);
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *ptx) {
+    return nvrtcGetCUBIN(program, ptx);
+}
