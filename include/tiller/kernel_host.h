@@ -30,9 +30,9 @@
 #define TL_OPENCL_TEXT NULL
 #elif defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__FAST_MATH__)
 /* glibc has vector forms of these, within 4 ulp, but declares them only under -ffast-math. */
-#define TL_VECTOR_FORMS(f)                                                                         \
-    __attribute__((simd("notinbranch"))) __typeof__(f) f;                                          \
-    __attribute__((simd("notinbranch"))) __typeof__(f##f) f##f;
+#define TL_VECTOR_FORMS(name)                                                                      \
+    __attribute__((simd("notinbranch"))) __typeof__(name) name;                                    \
+    __attribute__((simd("notinbranch"))) __typeof__(name##f) name##f;
 TL_EACH(TL_VECTOR_FORMS, sin, cos, exp, log, pow)
 #if __GLIBC_PREREQ(2, 35)
 TL_EACH(TL_VECTOR_FORMS, acos, asin, atan, atan2, cbrt, cosh, erf, erfc, exp2, expm1, hypot, log10,
@@ -93,33 +93,6 @@ TL_EACH(TL_VECTOR_FORMS, acos, asin, atan, atan2, cbrt, cosh, erf, erfc, exp2, e
     }
 
 /* ---- From arrays to a body's arguments ---- */
-
-/* The step from each element to the next in row-major order; 0 if it varies. */
-TL_FUNCTION int64_t tl_step_of(const tl_array *array) {
-    const int64_t step = array->cols > 1    ? array->col_stride
-                         : array->rows > 1  ? array->row_stride
-                         : array->batch > 1 ? array->batch_stride
-                                            : 1;
-    const bool even =
-        (array->rows <= 1 || array->row_stride == step * array->cols) &&
-        (array->batch <= 1 || array->batch_stride == step * array->cols * array->rows);
-    return even ? step : 0;
-}
-
-/* With a constant access, the strides that it promises are constants too. */
-TL_FUNCTION tl_shape tl_shape_for(const tl_array *array, const tl_access access) {
-    const tl_shape shape = {0,
-                            array->batch_stride,
-                            access == TL_BY_COLUMNS ? 1 : array->row_stride,
-                            access == TL_BY_ROWS ? 1 : array->col_stride,
-                            array->batch,
-                            array->rows,
-                            array->cols,
-                            access < TL_STRIDED ? 1 : tl_step_of(array),
-                            array->conjugated,
-                            access == TL_CHECKED};
-    return shape;
-}
 
 #define TL_LOAD(param)                             TL_LOAD_BY_KIND param
 #define TL_LOAD_BY_KIND(kind, role, Full, Type, x) TL_LOAD_##kind(Full, x)
@@ -218,7 +191,7 @@ TL_FUNCTION tl_shape tl_shape_for(const tl_array *array, const tl_access access)
     TL_PARAMS(id, __VA_ARGS__)                                                                     \
     TL_ON_##target static void id##_loop(const tl_range *tl_part, const tl_array *tl_arrays,       \
                                          const tl_access tl_given TL_UNUSED) {                     \
-        const tl_access tl_how TL_UNUSED = TL_BY_ROWS;                                             \
+        const tl_access tl_how TL_UNUSED = TL_STRIDED;                                             \
         TL_EACH(TL_LOAD, __VA_ARGS__)                                                              \
         id(0 TL_AXES(TL_PASS_RANGE, indices) TL_EACH(TL_PASS, __VA_ARGS__));                       \
     }                                                                                              \

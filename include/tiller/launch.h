@@ -14,6 +14,8 @@ typedef struct tl_kernel {
     const char *name;
     struct tl_variant *variants;
     struct tl_kernel *next;
+    bool listed;
+    uint64_t picoseconds; /* that one index last took on one CPU core */
 } tl_kernel;
 
 /* Declares a kernel that a kernel file defines. */

@@ -39,6 +39,34 @@ typedef struct {
     int64_t first[3], end[3], extent[3];
 } tl_range;
 
+/* The step from each element to the next in row-major order; 0 if it varies. */
+static inline __attribute__((always_inline)) int64_t tl_step_of(const tl_array *array) {
+    const int64_t step = array->cols > 1    ? array->col_stride
+                         : array->rows > 1  ? array->row_stride
+                         : array->batch > 1 ? array->batch_stride
+                                            : 1;
+    const bool even =
+        (array->rows <= 1 || array->row_stride == step * array->cols) &&
+        (array->batch <= 1 || array->batch_stride == step * array->cols * array->rows);
+    return even ? step : 0;
+}
+
+/* With a constant access, the strides that it promises are constants too. */
+static inline __attribute__((always_inline)) tl_shape tl_shape_for(const tl_array *array,
+                                                                   const tl_access access) {
+    const tl_shape shape = {0,
+                            array->batch_stride,
+                            access == TL_BY_COLUMNS ? 1 : array->row_stride,
+                            access == TL_BY_ROWS ? 1 : array->col_stride,
+                            array->batch,
+                            array->rows,
+                            array->cols,
+                            access < TL_STRIDED ? 1 : tl_step_of(array),
+                            array->conjugated,
+                            access == TL_CHECKED};
+    return shape;
+}
+
 /* Runs a kernel's body over a range. A VAL argument is an array of one element. */
 typedef void tl_loop_fn(const tl_range *range, const tl_array *arrays, tl_access access);
 
@@ -77,7 +105,7 @@ typedef struct tl_variant {
     struct tl_variant *next;
     tl_kernel *kernel;
     int specificity, count, flops_per_byte, block[2];
-    uint32_t flat_params; /* a bit for each argument that the text reads with one index */
+    uint32_t flat_params; /* found at the first launch */
     uint64_t serial, target_id;
     char label[40];
 } tl_variant;

@@ -34,7 +34,9 @@ typedef struct {
     /* open_queue fills the rest. */
     void *state;
     tl_native native;
-    bool has_vendor; /* the vendor's BLAS is loaded; false if tl_vendor_allowed() is */
+    bool has_vendor;          /* the vendor's BLAS is loaded; false if tl_vendor_allowed() is */
+    const char *arch;         /* optional, in the place of the device's */
+    _Atomic int thread_limit; /* from tl_limit_threads */
 } tl_queue;
 
 typedef enum { TL_UPLOAD, TL_DOWNLOAD } tl_direction;
@@ -130,9 +132,10 @@ struct tl_backend {
     tl_status (*run_loops)(tl_queue *queue, const tl_variant *variant, const int64_t extent[3],
                            const tl_array *arrays, tl_access access, double nanoseconds);
     /* Optional, for back ends that compute on host threads: whether the calling thread is on one
-     * of the queue's cores, and moving it there for good. */
+     * of the queue's cores, moving it there for good, and how many cores there are. */
     bool (*runs_here)(tl_queue *queue);
     void (*bind_thread)(tl_queue *queue);
+    int (*cores)(tl_queue *queue);
 
     /* Optional. Between these, work given to the queue goes into a graph and does not run;
      * native.stream may change meanwhile, but record_event keeps to the real stream. end_capture
@@ -145,6 +148,16 @@ struct tl_backend {
 
 /* False under TILLER_VENDOR=off: Tiller's own kernels then do all the work. */
 bool tl_vendor_allowed(void);
+
+/* How many of the queue's cores pay for work of this length on one. */
+static inline int tl_threads_for(tl_queue *queue, double nanoseconds) {
+    const double worthwhile = nanoseconds / 2500;
+    if (worthwhile < 2)
+        return 1;
+    const int cores = queue->device->backend->cores(queue), limit = queue->thread_limit;
+    const int most = limit && limit < cores ? limit : cores;
+    return worthwhile < most ? (int)worthwhile : most;
+}
 
 /* The queue that a library variant runs on. */
 tl_queue *tl_queue_of(tl_ctrl *dev);

@@ -67,6 +67,15 @@ bool tl_operand_is(const tl_operand *operand, double number);
 /* Where a view of an operand or of scratch is. */
 tl_status tl_locate(tl_tile tile, tl_array *array);
 
+/* tl_launch_array with the time on one core, where the sizes of the space and the tiles do not tell
+ * it. */
+tl_status tl_launch_costing(tl_ctrl *dev, tl_kernel *kernel, tl_space space, double nanoseconds,
+                            int count, const tl_scalar *arguments);
+#define TL_ARGUMENTS(...)                                                                          \
+    TL_COUNT(__VA_ARGS__), (const tl_scalar[]) {                                                   \
+        TL_EACH(TL_AS_ARGUMENT, __VA_ARGS__)                                                       \
+    }
+
 /* Whether the controller has a progress callback, and calling it; TL_CANCELLED if it said so. */
 bool tl_wants_progress(const tl_run *run);
 tl_status tl_progress(const tl_run *run, double fraction);

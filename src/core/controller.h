@@ -1,0 +1,83 @@
+/* A controller's insides. The lock guards what changes. */
+#ifndef TILLER_CORE_CONTROLLER_H
+#define TILLER_CORE_CONTROLLER_H
+
+#include "core/fault.h"
+#include "core/memory.h"
+#include <stdatomic.h>
+
+typedef struct tl_job tl_job;
+
+/* Jobs that run one at a time, in order. A job is done once its work is on the device's stream. */
+typedef struct {
+    tl_ctrl *dev;
+    uint64_t submitted, done; /* jobs */
+    uint64_t opened_at;       /* submitted, when the controller was opened */
+    bool busy;                /* some thread is running job done + 1 */
+    tl_job *first, *last;
+    pthread_t thread;
+    bool has_thread, stopping;
+    pthread_cond_t work, progress;
+    uint64_t awaited; /* the least count of done jobs that a thread waits for */
+} tl_lane;
+
+/* An event on the stream that covers all work up to a tick. */
+typedef struct {
+    uint64_t tick;
+    void *event;
+    int users;
+} tl_mark;
+
+enum { TL_MARKS = 16, TL_MOST_TARGETS = 6 };
+
+typedef enum { TL_CLOSED, TL_OPEN, TL_UNUSABLE } tl_ctrl_state;
+
+/* Controllers are recycled, never freed, and their counters only rise. So a record of who used a
+ * tile needs no reference: once that controller has closed, the use is long done. */
+struct tl_ctrl {
+    tl_ctrl_state state;
+    tl_fault *faults; /* not yet reported; if unusable, the reason */
+    tl_queue queue;
+    tl_native native; /* the queue's, outside a capture */
+    tl_memory *memory;
+    bool on_host;                      /* the back end works in host memory */
+    uint64_t targets[TL_MOST_TARGETS]; /* of the variants that suit it; ends with 0 */
+    char name[64];
+    uint64_t opening; /* tells this controller from others that had its address */
+
+    tl_lane calls, tasks;
+    uint64_t calls_from_tasks;
+
+    /* The stream's clock ticks whenever work has been put on it. */
+    uint64_t tick, completed;
+    tl_fault *stream_fault; /* work since `completed` cannot be trusted */
+    tl_mark marks[TL_MARKS];
+    int stream_users; /* threads that are at its events without the lock */
+
+    tl_progress_fn *progress;
+    void *progress_context;
+    struct tl_tracer *tracer;
+    tl_ctrl *next_free, *next_made;
+};
+
+extern int tl_open_controllers;
+
+/* What tl_open has made of a device's name. */
+typedef struct {
+    const tl_backend *backend;
+    int index;
+    const char *name, *selector;
+    bool borrowed;
+    void *stream, *user_context;
+} tl_opening;
+
+tl_ctrl *tl_open_controller(const tl_opening *opening);
+/* A controller that rejects every call with status and the current message. */
+tl_ctrl *tl_failed_controller(tl_status status);
+
+/* TL_OK if dev is open, whether or not it holds an error. Needs the lock. */
+tl_status tl_check_open(const tl_ctrl *dev);
+/* Walks every controller that was ever made; start from null. Needs the lock. */
+tl_ctrl *tl_controller_after(const tl_ctrl *dev);
+
+#endif

@@ -1,0 +1,135 @@
+/* A job's turn: bringing its data, running it, and noting what it wrote or spoiled. */
+#include "core/job.h"
+#include "core/lock.h"
+#include "core/poison.h"
+#include "core/stream.h"
+
+/* After a call this long, in time on one CPU core, an event is cheap enough to record unasked. The
+ * second applies when another thread is likely to wait for it. */
+static const double long_nanoseconds = 1e8, shared_nanoseconds = 2e5;
+
+/* The controller in whose device's memory the job works; null for the host's. */
+static tl_ctrl *place_of(const tl_job *job) {
+    return job->dev->on_host || job->special.is_task ? NULL : job->dev;
+}
+
+static void let_go(tl_job *job) {
+    for (int k = 0; k < job->call.count; k++)
+        if (job->holds[k].storage)
+            tl_let_go(&job->holds[k]);
+    tl_announce_change();
+}
+
+static tl_status acquire(tl_job *job, bool may_wait) {
+    tl_ctrl *place = place_of(job);
+    for (int k = 0; k < job->call.count && !job->special.moves_nothing; k++) {
+        tl_hold *hold = &job->holds[k];
+        const tl_status status =
+            hold->storage ? tl_acquire(hold, place, job->serial, may_wait) : TL_OK;
+        if (status == TL_WOULD_WAIT)
+            return status;
+        if (status != TL_OK)
+            return tl_explain(status, "%s: %s", tl_job_name(job), job->call.operands[k].name);
+    }
+    return TL_OK;
+}
+
+/* Another controller's call may pin the memory that this one needs. Then this one takes a turn with
+ * the device to itself. */
+static tl_status acquire_on_device(tl_job *job, tl_memory *memory, bool may_wait) {
+    while (memory->exclusive && may_wait)
+        tl_await_change();
+    memory->running++;
+    if (memory->exclusive)
+        return TL_WOULD_WAIT;
+    tl_status status = acquire(job, may_wait);
+    if (status != TL_NO_MEMORY || !may_wait || memory->controllers == 1)
+        return status;
+    memory->running--;
+    let_go(job);
+    while (memory->exclusive)
+        tl_await_change();
+    memory->exclusive = job;
+    while (memory->running)
+        tl_await_change();
+    memory->running++;
+    status = acquire(job, true);
+    memory->exclusive = NULL;
+    tl_announce_change();
+    return status;
+}
+
+/* ran: whether the outputs may have been changed. */
+static void spoil_outputs(const tl_job *job, tl_fault *fault, bool ran) {
+    const tl_hold *end = job->holds + job->call.count;
+    tl_fault *poison = ran ? fault : NULL;
+    for (const tl_hold *hold = job->holds; hold < end && !poison; hold++)
+        if (hold->storage && hold->reads && tl_is_poisoned(hold->storage))
+            poison = hold->storage->poison;
+    for (const tl_hold *hold = job->holds; hold < end; hold++) {
+        if (!hold->storage || !hold->writes)
+            continue;
+        if (poison)
+            tl_poison(hold->storage, poison);
+        else
+            tl_withhold(hold->storage, fault);
+    }
+}
+
+static void commit(const tl_job *job, tl_ctrl *place, bool succeeded) {
+    if (place)
+        place->tick++;
+    for (const tl_hold *hold = job->holds; hold < job->holds + job->call.count; hold++) {
+        if (hold->buffer)
+            tl_note_use(hold->buffer, place, hold->writes && succeeded);
+        if (hold->acquired && hold->writes && succeeded)
+            tl_commit_write(hold);
+    }
+    if (place && place->stream_fault && succeeded)
+        spoil_outputs(job, place->stream_fault, true);
+}
+
+static tl_status run(tl_job *job, tl_ctrl *place, bool may_wait) {
+    for (int k = 0; k < job->call.count && !job->special.moves_nothing; k++)
+        tl_place_operand(&job->call.operands[k], &job->holds[k], &job->arrays[k]);
+    tl_unlock();
+    const tl_backend *backend = job->dev->queue.device->backend;
+    const bool enters = place && backend->enter;
+    tl_status status = enters ? backend->enter(&place->queue) : TL_OK;
+    if (status == TL_OK) {
+        status = tl_dispatch(job, &job->call, job->arrays, may_wait);
+        if (enters && backend->leave)
+            backend->leave(&place->queue);
+    }
+    tl_lock();
+    if (status != TL_WOULD_WAIT)
+        commit(job, place, status == TL_OK);
+    return status;
+}
+
+static bool deserves_mark(const tl_job *job) {
+    const bool shared = tl_open_controllers > 1 || job->dev->tasks.has_thread;
+    return job->call.nanoseconds >= (shared ? shared_nanoseconds : long_nanoseconds);
+}
+
+tl_status tl_execute(tl_job *job, bool may_wait) {
+    tl_ctrl *dev = job->dev, *place = place_of(job);
+    if (dev->faults && dev->faults->serial < job->serial) {
+        spoil_outputs(job, dev->faults, false);
+        return tl_raise(dev->faults);
+    }
+    tl_status status =
+        place ? acquire_on_device(job, dev->memory, may_wait) : acquire(job, may_wait);
+    if (status == TL_OK)
+        status = run(job, place, may_wait);
+    if (status == TL_OK)
+        tl_totals.calls++;
+    else if (status != TL_WOULD_WAIT)
+        spoil_outputs(job, tl_add_fault(&dev->faults, status, job->serial), job->touched);
+    if (place)
+        dev->memory->running--;
+    let_go(job);
+    if (status == TL_OK && place && deserves_mark(job))
+        tl_mark_stream(place);
+    return status;
+}

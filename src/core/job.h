@@ -1,0 +1,110 @@
+/* A call on its way through a controller. */
+#ifndef TILLER_CORE_JOB_H
+#define TILLER_CORE_JOB_H
+
+#include "core/call.h"
+#include "core/coherence.h"
+
+/* A call of the core's own, which has one function in the place of a kernel and is never recorded.
+ */
+typedef struct {
+    const char *name, *label;
+    tl_status (*run)(tl_job *job);
+    void *context;
+    void (*finish)(void *context); /* optional; once, whatever happens. Has the lock; may unlock */
+    bool is_task;
+    bool never_at_once;
+    bool moves_nothing; /* its operands only order it */
+    bool is_replay; /* its tiles may have been freed, and its nested calls are already checked */
+} tl_special;
+
+/* A place in a lane that a job has to wait for. */
+typedef struct {
+    tl_lane *lane;
+    uint64_t done;
+} tl_turn;
+
+struct tl_job {
+    tl_job *next;
+    tl_call call;
+    tl_special special; /* zero for a kernel */
+    tl_ctrl *dev;
+    tl_lane *lane;
+    uint64_t serial;
+    tl_hold *holds;   /* by operand */
+    tl_array *arrays; /* likewise */
+    tl_turn *turns;
+    int turn_count;
+
+    tl_progress_fn *progress;
+    void *progress_context;
+    bool touched;     /* an output may have been changed, so a failure poisons */
+    bool waited;      /* for the device, inside a variant */
+    bool capturing;   /* its launches go into a graph */
+    tl_storage *kept; /* scratch that the graph uses */
+};
+
+/* A variant that is running. */
+typedef struct tl_frame {
+    tl_job *job;
+    struct tl_frame *parent;
+    tl_storage *scratch;
+    int depth;
+} tl_frame;
+
+typedef struct {
+    tl_frame *frame;
+    tl_sequence *recording;
+    bool in_task;
+} tl_thread_state;
+
+extern _Thread_local tl_thread_state tl_thread;
+
+static inline const char *tl_job_name(const tl_job *job) {
+    return job->special.run ? job->special.name : job->call.kernel->name;
+}
+
+static inline bool tl_writes(const tl_operand *operand) {
+    return operand->role == TL_OUT || operand->role == TL_INOUT;
+}
+
+/* submit.c */
+tl_status tl_submit_special(tl_ctrl *dev, const tl_call *call, const tl_special *special);
+/* Fills an operand's hold, and says what is wrong with its tile. Needs the lock. */
+tl_status tl_resolve(const char *call, const tl_operand *operand, bool even_freed, tl_hold *hold);
+/* Refuses a part and a storage that overlaps it, unless both are only read. Needs the lock. */
+tl_status tl_check_family(const char *call, const tl_hold *a, const tl_hold *b);
+/* TL_BAD_STATE on a thread that is inside a host task, a variant or a recording. */
+tl_status tl_check_may_wait(const char *call);
+
+/* aliasing.c. Whether the call may need the following, and tl_submit by way of copies. */
+bool tl_may_alias(const tl_call *call);
+tl_status tl_submit_apart(tl_ctrl *dev, tl_call *call);
+/* tl_submit for a call whose operands need no copies. */
+tl_status tl_submit_as_is(tl_ctrl *dev, const tl_call *call);
+
+/* execute.c. Runs a job whose turn has come, and records its failure. Needs the lock; may unlock.
+ * After TL_WOULD_WAIT nothing has happened. */
+tl_status tl_execute(tl_job *job, bool may_wait);
+
+/* dispatch.c. Runs the first variant that accepts the call, or the job's special function if call
+ * is the job's own. Without the lock. */
+tl_status tl_dispatch(tl_job *job, const tl_call *call, const tl_array *arrays, bool may_wait);
+
+/* nested.c. For a thread that is inside a variant. */
+tl_status tl_run_nested(tl_ctrl *dev, const tl_call *call);
+tl_status tl_get_nested(tl_tile tile, void *elements);
+tl_tile tl_new_scratch(tl_type type, const tl_box *box);
+tl_status tl_free_scratch(const tl_tile *tile);
+void tl_end_scratch(tl_frame *frame);
+/* Releases scratch that dev's stream has used up to its present tick. Needs the lock. */
+void tl_release_scratch(tl_storage *list, tl_ctrl *dev);
+/* An operand's array, given its hold. Needs the lock. */
+void tl_place_operand(const tl_operand *operand, const tl_hold *hold, tl_array *array);
+
+/* sequence.c */
+bool tl_is_recording(const tl_ctrl *dev);
+tl_status tl_add_to_recording(const tl_call *call); /* needs the lock */
+void tl_spoil_recording(void);
+
+#endif

@@ -1,0 +1,28 @@
+/* Queues of jobs, and the threads that run them. Needs the lock. */
+#ifndef TILLER_CORE_LANE_H
+#define TILLER_CORE_LANE_H
+
+#include "core/job.h"
+
+void tl_init_lane(tl_lane *lane, tl_ctrl *dev);
+/* Makes sure that queued jobs will be run. */
+tl_status tl_start_lane(tl_lane *lane);
+/* For an idle lane. May unlock. */
+void tl_stop_lane(tl_lane *lane);
+
+static inline bool tl_lane_is_idle(const tl_lane *lane) {
+    return lane->done == lane->submitted;
+}
+
+/* Hands over a job from malloc: a new one, or the one that the caller had begun itself. */
+void tl_enqueue(tl_job *job, bool begun);
+/* Ends the job that made the lane busy. May unlock. */
+void tl_finish_job(tl_job *job);
+/* For a thread that stops running the lane's jobs. */
+void tl_leave_lane(tl_lane *lane);
+
+/* Waits until this many of the lane's jobs are done, and runs them if that is quicker. May unlock.
+ */
+void tl_await_lane(tl_lane *lane, uint64_t done);
+
+#endif

@@ -1,0 +1,173 @@
+#include "core/storage.h"
+#include "core/lock.h"
+#include "core/pool.h"
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { ALIGNMENT = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
+
+typedef struct {
+    tl_storage *storage;
+    uint32_t generation, next_free;
+} slot_entry;
+
+static slot_entry *slots;
+static uint32_t slot_count = 1, slot_capacity, first_free; /* slot 0 marks a failed tile */
+
+static uint32_t take_slot(void) {
+    if (first_free) {
+        const uint32_t slot = first_free;
+        first_free = slots[slot].next_free;
+        return slot;
+    }
+    if (slot_count >= slot_capacity) {
+        const uint32_t capacity = slot_capacity ? 2 * slot_capacity : 64;
+        slot_entry *grown = capacity ? realloc(slots, capacity * sizeof *slots) : NULL;
+        if (!grown)
+            return 0;
+        slots = grown;
+        slot_capacity = capacity;
+    }
+    slots[slot_count].generation = 1;
+    return slot_count++;
+}
+
+tl_storage *tl_new_storage(tl_type type, const tl_box *box, tl_storage *whole) {
+    tl_storage *storage = malloc(sizeof *storage);
+    const uint32_t slot = storage ? take_slot() : 0;
+    if (!slot) {
+        free(storage);
+        tl_fail(TL_NO_MEMORY, "the host is out of memory");
+        return NULL;
+    }
+    const int64_t *extent = box->extent;
+    *storage = (tl_storage){.slot = slot,
+                            .generation = slots[slot].generation,
+                            .type = type,
+                            .elements = extent[0] * extent[1] * extent[2],
+                            .box = *box,
+                            .whole = whole ? whole : storage,
+                            .references = 1,
+                            .pitch = {extent[1] * extent[2], extent[2]}};
+    if (whole) {
+        storage->next_in_family = whole->next_in_family;
+        whole->next_in_family = storage;
+    }
+    return slots[slot].storage = storage;
+}
+
+static void destroy(tl_storage *storage) {
+    while (storage->copies)
+        tl_drop_copy(storage->copies);
+    if (storage->host_allocation)
+        tl_totals.host_bytes -= tl_storage_bytes(storage);
+    free(storage->host_allocation);
+    tl_hold_fault(&storage->poison, NULL);
+    tl_hold_fault(&storage->refused, NULL);
+    tl_clear_history(&storage->lanes);
+    slots[storage->slot] = (slot_entry){NULL, storage->generation + 1, first_free};
+    if (storage->generation < UINT32_MAX) /* otherwise a stale tile could match again */
+        first_free = storage->slot;
+    free(storage);
+}
+
+void tl_release_storage(tl_storage *storage) {
+    tl_storage *member = storage->whole;
+    if (--member->references > 0)
+        return;
+    while (member) {
+        tl_storage *next = member->next_in_family;
+        destroy(member);
+        member = next;
+    }
+}
+
+tl_status tl_find_storage(const tl_tile *tile, bool even_freed, tl_storage **storage) {
+    if (!tile->slot)
+        return tl_failure_of(tile);
+    tl_storage *found = tile->slot < slot_count ? slots[tile->slot].storage : NULL;
+    if (!found || found->generation != tile->generation || (found->whole->freed && !even_freed))
+        return tl_fail(TL_BAD_TILE, "the tile was freed");
+    const bool empty = !tile->batch || !tile->rows || !tile->cols;
+    if (tile->type != found->type || (!empty && !tl_view_fits(tile, found->elements)))
+        return tl_fail(TL_BAD_TILE, "the tile's fields were changed; use views such as tl_block");
+    *storage = found;
+    return TL_OK;
+}
+
+tl_storage *tl_storage_after(uint32_t slot) {
+    while (++slot < slot_count)
+        if (slots[slot].storage)
+            return slots[slot].storage;
+    return NULL;
+}
+
+tl_tile tl_tile_of(const tl_storage *storage) {
+    const int64_t *extent = storage->box.extent;
+    return (tl_tile){
+        storage->type, extent[0], extent[1],     extent[2],           0,    extent[1] * extent[2],
+        extent[2],     1,         storage->slot, storage->generation, false};
+}
+
+static tl_status allocate_host(tl_storage *whole) {
+    const size_t bytes = tl_storage_bytes(whole);
+    char *memory = whole->scratch_of ? malloc(bytes + ALIGNMENT) : calloc(1, bytes + ALIGNMENT);
+    if (!memory)
+        return tl_fail(TL_NO_MEMORY, "the host is out of memory for a tile of %zu bytes", bytes);
+    if (bytes >= 2 * HUGE_PAGE) /* far fewer faults on first touch */
+        madvise(memory + -(uintptr_t)memory % PAGE, bytes - PAGE, MADV_HUGEPAGE);
+    whole->host_allocation = memory;
+    whole->host = memory + -(uintptr_t)memory % ALIGNMENT;
+    tl_totals.host_bytes += bytes;
+    return TL_OK;
+}
+
+tl_status tl_ensure_host(tl_storage *storage) {
+    return storage->whole->host ? TL_OK : allocate_host(storage->whole);
+}
+
+char *tl_host_start(const tl_storage *storage) {
+    const int64_t *origin = storage->box.origin, *pitch = storage->whole->pitch;
+    return storage->whole->host + (origin[0] * pitch[0] + origin[1] * pitch[1] + origin[2]) *
+                                      tl_element_size(storage->type);
+}
+
+tl_status tl_adopt_host(tl_storage *whole) {
+    const char *from = whole->host;
+    TL_TRY(allocate_host(whole));
+    const int64_t *extent = whole->box.extent;
+    const size_t size = tl_element_size(whole->type), width = extent[2] * size;
+    for (int64_t line = 0; width && line < extent[0] * extent[1]; line++)
+        memcpy(whole->host + line * width,
+               from +
+                   (line / extent[1] * whole->pitch[0] + line % extent[1] * whole->pitch[1]) * size,
+               width);
+    whole->pitch[0] = extent[1] * extent[2];
+    whole->pitch[1] = extent[2];
+    whole->wraps_host = false;
+    return TL_OK;
+}
+
+void tl_place_view(const tl_tile *view, const tl_storage *storage, const tl_buffer *buffer,
+                   tl_array *array) {
+    const int64_t *extent = storage->box.extent;
+    const int64_t *pitch = buffer ? buffer->pitch : storage->whole->pitch;
+    tl_tile moved;
+    if (pitch[1] != extent[2] || (extent[0] > 1 && pitch[0] != extent[1] * extent[2])) {
+        moved = tl_view_with_pitch(view, extent, (int64_t[3]){0}, pitch);
+        view = &moved;
+    }
+    char *start = !buffer ? tl_host_start(storage) : buffer->opaque ? NULL : buffer->handle;
+    *array = (tl_array){start ? start + view->offset * tl_element_size(view->type) : NULL,
+                        buffer ? buffer->handle : NULL,
+                        buffer ? view->offset : 0,
+                        view->type,
+                        view->batch,
+                        view->rows,
+                        view->cols,
+                        view->batch_stride,
+                        view->row_stride,
+                        view->col_stride,
+                        view->conjugated};
+}

@@ -1,0 +1,91 @@
+/* What tiles view. All of this needs the lock.
+ *
+ * A whole and its parts are a family. They share the whole's host memory, which is where they meet:
+ * before one is used, those that overlap it (its relatives) are written back. */
+#ifndef TILLER_CORE_STORAGE_H
+#define TILLER_CORE_STORAGE_H
+
+#include "core/claim.h"
+#include "core/fault.h"
+#include "core/geometry.h"
+#include "core/history.h"
+#include "core/type.h"
+
+typedef struct tl_buffer tl_buffer;
+
+typedef struct tl_storage {
+    uint32_t slot, generation;
+    tl_type type;
+    int64_t elements;
+    tl_box box;                        /* in the whole */
+    struct tl_storage *whole;          /* itself, unless it is a part */
+    struct tl_storage *next_in_family; /* the whole comes first */
+
+    /* Known at submission. */
+    bool written;      /* some call, or the host, has been given it to write */
+    tl_fault *refused; /* a call that would have written it was refused */
+    tl_history lanes;
+
+    /* Known as calls run. */
+    bool host_valid; /* or will be, once its relatives are written back */
+    bool moving;     /* a thread is copying it, or finding it a buffer */
+    int writers;     /* running calls */
+    tl_buffer *copies;
+    tl_fault *poison;
+    bool poison_lapses; /* the data are intact, and readable once the fault is reported */
+
+    /* Of a whole only. */
+    int references; /* the user's, and those of calls and sequences */
+    int sequences;  /* how many of those are sequences' */
+    bool freed, read_only, wraps_host, claimed;
+    char *host;
+    void *host_allocation;
+    int64_t pitch[2]; /* of the host's memory, in elements */
+    tl_claim claim;
+    const void *scratch_of; /* the job whose variant made it */
+    struct tl_storage *next_scratch;
+} tl_storage;
+
+/* A whole with one reference and no memory, or a part of whole. The box's size must not overflow.
+ * Null, with the error set, if memory is short. */
+tl_storage *tl_new_storage(tl_type type, const tl_box *box, tl_storage *whole);
+/* Drops a reference to the storage's family. The last one ends it. */
+void tl_release_storage(tl_storage *storage);
+
+/* The tile's storage, which the user may have freed if even_freed. */
+tl_status tl_find_storage(const tl_tile *tile, bool even_freed, tl_storage **storage);
+/* The live storage after this slot, in order of slot; for walking all of them, start from 0. */
+tl_storage *tl_storage_after(uint32_t slot);
+
+/* A row-major view of all of it. */
+tl_tile tl_tile_of(const tl_storage *storage);
+
+static inline size_t tl_storage_bytes(const tl_storage *storage) {
+    return storage->elements * tl_element_size(storage->type);
+}
+
+/* The member of its family after `member` that overlaps storage, which counts as its own relative.
+ * Start from null. */
+static inline tl_storage *tl_next_relative(const tl_storage *storage, const tl_storage *member) {
+    tl_storage *next = member ? member->next_in_family : storage->whole;
+    while (next && next != storage && !tl_boxes_meet(&next->box, &storage->box))
+        next = next->next_in_family;
+    return next;
+}
+
+#define TL_FOR_RELATIVES(relative, storage)                                                        \
+    for (tl_storage *relative = tl_next_relative(storage, NULL); relative;                         \
+         relative = tl_next_relative(storage, relative))
+
+/* Gives the family host memory if it has none: zeros, unless it is scratch. */
+tl_status tl_ensure_host(tl_storage *storage);
+/* Where the storage starts in that memory. */
+char *tl_host_start(const tl_storage *storage);
+/* Moves a wrap's elements into memory of Tiller's own. */
+tl_status tl_adopt_host(tl_storage *whole);
+
+/* The view in a device's buffer or, if that is null, in host memory. */
+void tl_place_view(const tl_tile *view, const tl_storage *storage, const tl_buffer *buffer,
+                   tl_array *array);
+
+#endif

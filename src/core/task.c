@@ -1,0 +1,51 @@
+/* Host tasks. They have a lane of their own, so that they overlap calls on the CPU too. */
+#include "core/job.h"
+#include <stdlib.h>
+
+typedef struct {
+    tl_task_fn *function;
+    void *context;
+} task;
+
+static tl_status run_task(tl_job *job) {
+    const task *user = job->special.context;
+    job->touched = true;
+    tl_fail(TL_OK, "the task failed");
+    tl_thread.in_task = true;
+    const tl_status status = user->function(user->context, job->arrays);
+    tl_thread.in_task = false;
+    return status >= TL_OK && status < TL_DECLINED ? status : TL_TASK_FAILED;
+}
+
+tl_status tl_task(tl_ctrl *dev, const char *name, tl_task_fn *function, void *context, int count,
+                  const tl_use *uses) {
+    name = name ? name : "task";
+    tl_call call = {0};
+    if (!function || count < 0 || (count && !uses))
+        return tl_refuse(dev, &call,
+                         tl_fail(TL_BAD_ARGUMENT, "%s: it needs a function, and count uses", name));
+    task *user = malloc(sizeof *user);
+    call.operands = malloc((count + 1) * sizeof *call.operands);
+    tl_status status = user && call.operands
+                           ? TL_OK
+                           : tl_fail(TL_NO_MEMORY, "%s: the host is out of memory", name);
+    for (; call.count < count && status == TL_OK; call.count++) {
+        const tl_use *use = &uses[call.count];
+        tl_set_tile(&call.operands[call.count], "a tile", use->role, use->tile);
+        if (use->role < TL_IN || use->role > TL_INOUT)
+            status = tl_fail(TL_BAD_ARGUMENT,
+                             "%s: the role of uses[%d] is not TL_IN, TL_OUT or TL_INOUT", name,
+                             call.count);
+    }
+    if (status == TL_OK) {
+        *user = (task){function, context};
+        status = tl_submit_special(dev, &call,
+                                   &(tl_special){name, "host task", run_task, user, free,
+                                                 .is_task = true, .never_at_once = true});
+    } else {
+        free(user);
+        status = tl_refuse(dev, &call, status);
+    }
+    free(call.operands);
+    return status;
+}

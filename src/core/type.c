@@ -1,0 +1,83 @@
+#include "core/type.h"
+#include "core/error.h"
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+size_t tl_type_size(tl_type type) {
+    return tl_element_size(type);
+}
+
+const char *tl_type_name(tl_type type) {
+    static const char *const names[] = {"no type", "f32", "f64", "c64", "c128", "i8", "i16",
+                                        "i32",     "i64", "u8",  "u16", "u32",  "u64"};
+    if (type < TL_LENGTH(names))
+        return names[type];
+    return tl_is_struct(type) ? "struct" : names[0];
+}
+
+static tl_status store_float(tl_type type, double re, double im, void *element) {
+    if (im != 0 && !tl_is_complex(type))
+        return tl_fail(TL_BAD_ARGUMENT, "%g%+gi is complex, but the type is %s", re, im,
+                       tl_type_name(type));
+    if (tl_real_type(type) == TL_F64) {
+        memcpy(element, (double[]){re, im}, type == TL_F64 ? 8 : 16);
+        return TL_OK;
+    }
+    const float parts[] = {(float)re, (float)im};
+    if ((isinf(parts[0]) && !isinf(re)) || (isinf(parts[1]) && !isinf(im)))
+        return tl_fail(TL_BAD_ARGUMENT, "%g is beyond the range of %s", isinf(parts[0]) ? re : im,
+                       tl_type_name(type));
+    memcpy(element, parts, type == TL_F32 ? 4 : 8);
+    return TL_OK;
+}
+
+static tl_status store_integer(tl_type type, bool negative, uint64_t size, void *element) {
+    const size_t bytes = tl_element_size(type);
+    const bool is_signed = type <= TL_I64;
+    const uint64_t most = UINT64_MAX >> (64 - 8 * bytes + is_signed);
+    if (negative ? !is_signed || size - 1 > most : size > most)
+        return tl_fail(TL_BAD_ARGUMENT, "%s%" PRIu64 " is beyond the range of %s",
+                       negative ? "-" : "", size, tl_type_name(type));
+    const uint64_t bits = negative ? -size : size;
+    memcpy(element, &bits, bytes); /* little-endian, as every device is */
+    return TL_OK;
+}
+
+tl_status tl_store_number(tl_type type, const tl_scalar *number, void *element) {
+    if (!tl_is_float(type) && !tl_is_integer(type))
+        return tl_fail(TL_BAD_TYPE, "a number cannot be a %s; use TL_BY_VALUE", tl_type_name(type));
+    if (number->kind == TL_SCALAR_FLOAT) {
+        const double re = number->as.parts[0], im = number->as.parts[1];
+        if (tl_is_float(type))
+            return store_float(type, re, im, element);
+        if (im != 0 || re != floor(re) || fabs(re) >= 0x1p64)
+            return tl_fail(TL_BAD_ARGUMENT, "%g%s is not an integer that %s can hold", re,
+                           im != 0 ? " with an imaginary part" : "", tl_type_name(type));
+        return store_integer(type, re < 0, (uint64_t)fabs(re), element);
+    }
+    const bool negative = number->kind == TL_SCALAR_SIGNED && number->as.integer < 0;
+    if (tl_is_float(type))
+        return store_float(type, negative ? (double)number->as.integer : (double)number->as.natural,
+                           0, element);
+    return store_integer(type, negative, negative ? -number->as.natural : number->as.natural,
+                         element);
+}
+
+void tl_load_number(tl_type type, const void *element, double parts[2]) {
+    const size_t bytes = tl_element_size(type);
+    parts[1] = 0;
+    if (tl_real_type(type) == TL_F64) {
+        memcpy(parts, element, type == TL_F64 ? 8 : 16);
+    } else if (tl_real_type(type) == TL_F32) {
+        float narrow[2] = {0};
+        memcpy(narrow, element, type == TL_F32 ? 4 : 8);
+        parts[0] = narrow[0];
+        parts[1] = narrow[1];
+    } else {
+        uint64_t bits = 0;
+        memcpy(&bits, element, bytes);
+        const unsigned spare = 64 - 8 * bytes;
+        parts[0] = type <= TL_I64 ? (double)((int64_t)(bits << spare) >> spare) : (double)bits;
+    }
+}
