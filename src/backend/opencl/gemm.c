@@ -17,7 +17,7 @@ typedef union {
 } number;
 
 static number number_at(const tl_array *scalar, tl_type type) {
-    number value;
+    number value = {0};
     memcpy(&value, scalar->data, tl_element_size(type));
     return value;
 }

@@ -1,0 +1,54 @@
+/* The host's BLAS, as a private copy that runs on one thread.
+ *
+ * Tiller shares work among cores itself. No BLAS has a thread count that is safely per call, so the
+ * copy lives in a namespace of the dynamic linker, with its own environment, and the program's own
+ * BLAS keeps its settings. */
+#ifndef TILLER_BACKEND_CPU_BLAS_H
+#define TILLER_BACKEND_CPU_BLAS_H
+
+#include "core/type.h"
+#include <tiller/variant.h>
+
+typedef struct {
+    void *handle;
+    char description[256];
+    bool one_thread; /* so calls may be cut into blocks; otherwise it has threads of its own */
+    bool thread_safe;
+} tl_host_library;
+
+extern tl_host_library tl_host_blas;
+
+/* $TILLER_HOST_BLAS, or null. */
+const char *tl_named_host_blas(void);
+/* Loads it the first time, and gives the same outcome every time. */
+tl_status tl_load_host_blas(void);
+
+/* Every thread brackets its calls into the library with these. */
+void tl_enter_host_blas(void);
+void tl_leave_host_blas(void);
+
+/* A family of Fortran routines, such as "gemm", by type. Each is looked up at its first use, and is
+ * null if the library lacks it. */
+typedef struct {
+    const char *names[4]; /* for f32, f64, c64 and c128 */
+    void *_Atomic found[4];
+} tl_host_family;
+#define TL_HOST_FAMILY(name)                                                                       \
+    {                                                                                              \
+        {"s" name "_", "d" name "_", "c" name "_", "z" name "_"}, {                                \
+            0                                                                                      \
+        }                                                                                          \
+    }
+
+void *tl_find_host_routine(tl_host_family *family, tl_type type);
+
+static inline void *tl_host_routine(tl_host_family *family, tl_type type) {
+    void *routine = family->found[type - TL_F32];
+    return routine ? routine : tl_find_host_routine(family, type);
+}
+
+/* What OPENBLAS_CORETYPE should be, given the kernels that OpenBLAS chose; null if they are right.
+ */
+const char *tl_better_openblas_core(const char *chosen, tl_isa isa);
+
+#endif

@@ -1,0 +1,25 @@
+#include "blas/check.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+const char *tl_shape_text(const tl_tile *tile, char *text) {
+    const int used = tile->batch == 1 ? 0 : snprintf(text, 80, "%" PRId64 " x ", tile->batch);
+    snprintf(text + used, 80 - used, "%" PRId64 " x %" PRId64, tile->rows, tile->cols);
+    return text;
+}
+
+tl_status tl_check_same_type(const char *call, const tl_operand *a, const tl_operand *b) {
+    if (a->tile.type == b->tile.type)
+        return TL_OK;
+    return tl_fail(TL_BAD_TYPE, "%s: the types differ: %s is %s, but %s is %s%s", call, a->name,
+                   tl_type_name(a->tile.type), b->name, tl_type_name(b->tile.type),
+                   tl_is_struct(a->tile.type) && tl_is_struct(b->tile.type) ? " of another size"
+                                                                            : "");
+}
+
+tl_status tl_check_float(const char *call, const tl_operand *operand) {
+    if (tl_is_float(operand->tile.type))
+        return TL_OK;
+    return tl_fail(TL_BAD_TYPE, "%s: %s has the type %s, but must be f32, f64, c64 or c128", call,
+                   operand->name, tl_type_name(operand->tile.type));
+}

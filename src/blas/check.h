@@ -1,0 +1,20 @@
+/* Checks that the operations share. A failed one goes to tl_refuse. */
+#ifndef TILLER_BLAS_CHECK_H
+#define TILLER_BLAS_CHECK_H
+
+#include "core/call.h"
+
+/* "3 x 4", or "2 x 3 x 4" for a batch. It lasts until the end of the enclosing block. */
+#define TL_SHAPE_TEXT(tile) tl_shape_text(tile, (char[80]){0})
+const char *tl_shape_text(const tl_tile *tile, char *text);
+
+/* That a's type is b's. */
+tl_status tl_check_same_type(const char *call, const tl_operand *a, const tl_operand *b);
+/* That its type is one of the four of BLAS. */
+tl_status tl_check_float(const char *call, const tl_operand *operand);
+
+static inline bool tl_is_vector(const tl_tile *tile) {
+    return tile->batch == 1 && (tile->rows == 1 || tile->cols == 1);
+}
+
+#endif

@@ -1,0 +1,124 @@
+/* From a device's name to a controller. This is the only list of back ends. */
+#include "backend/cpu/backend.h"
+#include "backend/cuda/backend.h"
+#include "backend/opencl/backend.h"
+#include "backend/sim/backend.h"
+#include "core/controller.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const tl_backend *const backends[] = {&tl_cpu_backend, &tl_cuda_backend, &tl_opencl_backend,
+                                             &tl_sim_backend};
+
+static const tl_backend *backend_named(const char *name, size_t length) {
+    for (size_t k = 0; k < TL_LENGTH(backends); k++)
+        if (strlen(backends[k]->name) == length && strncmp(backends[k]->name, name, length) == 0)
+            return backends[k];
+    return NULL;
+}
+
+static tl_ctrl *open_numbered(tl_opening opening) {
+    tl_device_info info;
+    tl_name_device(opening.backend, opening.index, &info);
+    opening.name = info.name;
+    opening.selector = "";
+    return tl_open_controller(&opening);
+}
+
+static tl_status find_index(const tl_backend *backend, const char *selector, int *index) {
+    if (selector && (!*selector || selector[strspn(selector, "0123456789")]))
+        return tl_fail(TL_NO_DEVICE, "unknown device: \"%s:\" takes one number, such as 0",
+                       backend->name);
+    int count;
+    TL_TRY(backend->count(&count));
+    const long number = selector ? strtol(selector, NULL, 10) : 0;
+    if (number >= count)
+        return tl_fail(TL_NO_DEVICE, "there %s only %d %s device%s, numbered from 0",
+                       count == 1 ? "is" : "are", count, backend->name, count == 1 ? "" : "s");
+    *index = number;
+    return TL_OK;
+}
+
+static tl_ctrl *open_named(const char *name) {
+    const char *colon = strchr(name, ':');
+    const tl_backend *backend = backend_named(name, colon ? (size_t)(colon - name) : strlen(name));
+    if (!backend || (colon && !colon[1]))
+        return tl_failed_controller(tl_fail(
+            TL_NO_DEVICE,
+            "unknown device \"%s\": the names are cpu, cpu:LIST, cuda:N, opencl:N and auto", name));
+    if (backend->in_host_memory)
+        return tl_open_controller(
+            &(tl_opening){backend, 0, name, .selector = colon ? colon + 1 : ""});
+    int index = 0;
+    const tl_status status = find_index(backend, colon ? colon + 1 : NULL, &index);
+    if (status != TL_OK)
+        return tl_failed_controller(tl_explain(status, "cannot open %s", name));
+    return open_numbered((tl_opening){.backend = backend, .index = index});
+}
+
+/* The back end's largest GPU that can run every type; null if it has none, or it does not open. */
+static tl_ctrl *open_best_gpu(const tl_backend *backend) {
+    int count, best = -1, most_units = -1;
+    if (backend->count(&count) != TL_OK)
+        return NULL;
+    for (int index = 0; index < count; index++) {
+        tl_device_info info = {0};
+        backend->describe(index, false, &info);
+        if (info.is_gpu && info.has_double && !info.missing[0] && info.units > most_units) {
+            best = index;
+            most_units = info.units;
+        }
+    }
+    tl_ctrl *dev = best < 0 ? NULL : open_numbered((tl_opening){.backend = backend, .index = best});
+    if (!dev || tl_ctrl_status(dev) == TL_OK)
+        return dev;
+    tl_close(dev);
+    return NULL;
+}
+
+tl_ctrl *tl_open(const char *device) {
+    if (!device || !*device)
+        device = getenv("TILLER_DEVICE");
+    if (device && *device && strcmp(device, "auto") != 0)
+        return open_named(device);
+    tl_ctrl *dev = open_best_gpu(&tl_cuda_backend);
+    if (!dev)
+        dev = open_best_gpu(&tl_opencl_backend);
+    return dev ? dev : open_named("cpu");
+}
+
+tl_ctrl *tl_open_on(const char *backend, void *stream) {
+    tl_opening opening = {backend ? backend_named(backend, strlen(backend)) : NULL,
+                          .borrowed = true, .stream = stream};
+    int count;
+    tl_status status = opening.backend && opening.backend->identify_stream
+                           ? opening.backend->count(&count)
+                           : tl_fail(TL_NO_DEVICE, "the back end must be \"cuda\" or \"opencl\"");
+    if (status == TL_OK && opening.backend)
+        status = opening.backend->identify_stream(stream, &opening.index, &opening.user_context);
+    return status == TL_OK ? open_numbered(opening)
+                           : tl_failed_controller(tl_explain(status, "tl_open_on"));
+}
+
+int tl_devices(tl_device_info *list, int capacity) {
+    int total = 0;
+    for (size_t k = 0; k < TL_LENGTH(backends) && backends[k] != &tl_sim_backend; k++) {
+        const tl_backend *backend = backends[k];
+        int count;
+        const bool present = backend->count(&count) == TL_OK;
+        for (int index = 0; index < (present ? count : 1); index++, total++) {
+            if (total >= capacity)
+                continue;
+            tl_device_info *info = memset(&list[total], 0, sizeof *info);
+            if (present) {
+                backend->describe(index, true, info);
+                tl_name_device(backend, index, info);
+            } else {
+                snprintf(info->name, sizeof info->name, "%s", backend->name);
+                snprintf(info->missing, sizeof info->missing, "%.511s", tl_error());
+            }
+        }
+    }
+    return total;
+}
