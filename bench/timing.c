@@ -1,0 +1,108 @@
+#include "timing.h"
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { MOST_ROUNDS = 201 };
+static const double round_seconds = 0.01;
+
+static double seconds_of(bench_side *side, void *context, long times) {
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    side(context, times);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    return ((end.tv_sec - start.tv_sec) + 1e-9 * (end.tv_nsec - start.tv_nsec)) / times;
+}
+
+static int by_value(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, int count) {
+    qsort(values, count, sizeof *values, by_value);
+    return values[count / 2];
+}
+
+static int rounds(void) {
+    const char *text = getenv("BENCH_ROUNDS");
+    const long count = text ? strtol(text, NULL, 10) : 11;
+    return count < 1 ? 1 : count > MOST_ROUNDS ? MOST_ROUNDS : count;
+}
+
+/* How many jobs fill a round. */
+static long warm_up(bench_side *side, void *context) {
+    side(context, 1);
+    long times = 1;
+    while (seconds_of(side, context, times) * times < round_seconds)
+        times *= 2;
+    return times;
+}
+
+/* Each side's idle threads spin for a while, which would slow the other. $BENCH_PAUSE is how many
+ * milliseconds they get to fall asleep; an untimed run then wakes the side's own. */
+static double timed_round(bench_side *side, void *context, long times) {
+    const char *pause = getenv("BENCH_PAUSE");
+    if (pause) {
+        const long milliseconds = strtol(pause, NULL, 10);
+        nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
+        side(context, times / 2);
+    }
+    return seconds_of(side, context, times);
+}
+
+bench_result bench_compare(bench_side *tiller, bench_side *peer, void *context) {
+    const long times = warm_up(tiller, context), peer_times = warm_up(peer, context);
+    const int count = rounds();
+    double own[MOST_ROUNDS], other[MOST_ROUNDS], ratios[MOST_ROUNDS];
+    for (int round = 0; round < count; round++) {
+        own[round] = timed_round(tiller, context, times);
+        other[round] = timed_round(peer, context, peer_times);
+        ratios[round] = other[round] / own[round];
+    }
+    return (bench_result){median(own, count), median(other, count), median(ratios, count)};
+}
+
+double bench_time(bench_side *side, void *context) {
+    const long times = warm_up(side, context);
+    const int count = rounds();
+    double seconds[MOST_ROUNDS];
+    for (int round = 0; round < count; round++)
+        seconds[round] = seconds_of(side, context, times);
+    return median(seconds, count);
+}
+
+void bench_print(bench_result result, const char *format, ...) {
+    char name[128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name, sizeof name, format, arguments);
+    va_end(arguments);
+    printf("%-44s tiller %12.3f us  peer %12.3f us  ratio %5.2f  added %+10.3f us\n", name,
+           1e6 * result.seconds, 1e6 * result.peer_seconds, result.ratio,
+           1e6 * (result.seconds - result.peer_seconds));
+    fflush(stdout);
+}
+
+void bench_must(tl_status status) {
+    if (status != TL_OK) {
+        fprintf(stderr, "%s\n", tl_error());
+        exit(1);
+    }
+}
+
+void *bench_random(tl_type type, size_t elements) {
+    const size_t bytes = elements * tl_type_size(type);
+    void *data = aligned_alloc(64, bytes / 64 * 64 + 64);
+    if (!data)
+        bench_must(tl_fail(TL_NO_MEMORY, "no memory for %zu bytes", bytes));
+    const bool narrow = type == TL_F32 || type == TL_C64;
+    static unsigned short state[3] = {1, 2, 3};
+    for (size_t k = 0; data && k < bytes / (narrow ? 4 : 8); k++) {
+        if (narrow)
+            ((float *)data)[k] = 2 * erand48(state) - 1;
+        else
+            ((double *)data)[k] = 2 * erand48(state) - 1;
+    }
+    return data;
+}

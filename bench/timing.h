@@ -1,0 +1,30 @@
+/* Timing two sides against each other on a noisy machine. */
+#ifndef TILLER_BENCH_TIMING_H
+#define TILLER_BENCH_TIMING_H
+
+#include <tiller/tiller.h>
+
+/* Does the job this many times, and returns when it is complete. */
+typedef void bench_side(void *context, long times);
+
+typedef struct {
+    double seconds, peer_seconds; /* for one job: the medians over the rounds */
+    double ratio;                 /* the median over the rounds of the peer's time over Tiller's */
+} bench_result;
+
+/* Warms both sides up, then alternates them. $BENCH_ROUNDS sets the number of rounds (11). */
+bench_result bench_compare(bench_side *tiller, bench_side *peer, void *context);
+/* The median time of one job. */
+double bench_time(bench_side *side, void *context);
+
+/* One line: the case, both times, the ratio and the difference. */
+void bench_print(bench_result result, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Ends the program with Tiller's message unless status is TL_OK. */
+void bench_must(tl_status status);
+/* Aligned memory, filled with floats or doubles between -1 and 1; it ends the program if it fails.
+ */
+void *bench_random(tl_type type, size_t elements);
+
+#endif

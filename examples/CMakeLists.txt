@@ -1,0 +1,13 @@
+# Each example is NAME.c, with its kernels in NAME.kernel.c. It takes a device's name, and exits
+# with 0 only if its answer is right.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "\\.kernel\\.c$")
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(example_${name} ${source})
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(example_${name} PRIVATE Tiller::tiller)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.kernel.c)
+    tiller_add_kernels(example_${name} ${name}.kernel.c)
+  endif()
+endforeach()
