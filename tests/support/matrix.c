@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tiller/blas1.h>
 
 enum { GUARD_CELLS = 16 };
 
@@ -169,4 +170,15 @@ void check_all(tl_tile tile, test_value value, const char *file, int line) {
                     cimagl(got), creall(value), cimagl(value));
     }
     free(elements);
+}
+
+tl_tile tile_filled(tl_ctrl *dev, int64_t rows, int64_t cols, float value) {
+    const tl_tile tile = tl_new(TL_F32, rows, cols);
+    assert_ok(tl_fill(dev, value, tile));
+    return tile;
+}
+
+void free_tiles(const tl_tile *tiles, int count) {
+    for (int k = 0; k < count; k++)
+        assert_ok(tl_free(tiles[k]));
 }

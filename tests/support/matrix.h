@@ -3,6 +3,7 @@
 #define TILLER_TESTS_MATRIX_H
 
 #include <complex.h>
+#include <tiller/controller.h>
 #include <tiller/scalar.h>
 
 /* It holds any element exactly, 64-bit integers too. */
@@ -78,5 +79,11 @@ void check_matrix(const test_matrix *matrix, bool read, const char *file, int li
 /* Every element of a numeric tile has this value. */
 #define assert_all(tile, value) check_all(tile, value, __FILE__, __LINE__)
 void check_all(tl_tile tile, test_value value, const char *file, int line);
+
+/* A new TL_F32 tile, with its tl_fill queued. */
+tl_tile tile_filled(tl_ctrl *dev, int64_t rows, int64_t cols, float value);
+#define FREE_TILES(...)                                                                            \
+    free_tiles((const tl_tile[]){__VA_ARGS__}, sizeof((tl_tile[]){__VA_ARGS__}) / sizeof(tl_tile))
+void free_tiles(const tl_tile *tiles, int count);
 
 #endif

@@ -19,6 +19,7 @@
 
 #include "support/check.h"
 #include "support/fixture.h"
+#include "support/gate.h"
 #include "support/matrix.h"
 #include "support/oracle.h"
 #include "support/random.h"

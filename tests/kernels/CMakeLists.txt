@@ -1,0 +1,26 @@
+tiller_test_program(portable portable.c KERNELS portable.kernel.c arithmetic.kernel.c)
+tiller_test_program(arguments arguments.c KERNELS arguments.kernel.c)
+tiller_test_program(variants variants.c KERNELS variants.kernel.c)
+tiller_test_program(tasks tasks.c)
+tiller_test_program(sequences sequences.c KERNELS mix.kernel.c)
+tiller_test_program(model model.c KERNELS mix.kernel.c)
+tiller_test_program(cache cache.c KERNELS mix.kernel.c)
+tiller_test_program(cplusplus cplusplus.cpp KERNELS mix.kernel.c)
+
+foreach(name portable arguments variants tasks sequences model cplusplus)
+  tiller_test_on_devices(${name})
+endforeach()
+tiller_test_on_devices(cache EXCEPT cpu sim)
+foreach(isa base avx2)
+  foreach(name portable variants)
+    tiller_test(${name}.cpu.${isa} COMMAND test-${name} LABELS cpu
+                ENVIRONMENT TILLER_DEVICE=cpu TILLER_ISA=${isa})
+  endforeach()
+endforeach()
+
+# Users' programs are built without the sanitizers, and so could not load a library that has them.
+if(NOT TILLER_SANITIZE)
+  tiller_test_program(builds builds.c)
+  add_dependencies(test-builds tiller)
+  tiller_test_on_devices(builds EXCEPT sim ENVIRONMENT CC=${CMAKE_C_COMPILER})
+endif()
