@@ -7,6 +7,7 @@
 #define TILLER_BLAS_H
 
 #include <tiller/blas1.h>
+#include <tiller/blas2.h>
 #include <tiller/blas3.h>
 
 #endif
