@@ -1,0 +1,33 @@
+# The README's commands. CMake does the work.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+
+.PHONY: all start packages test bench lint clean
+
+all: $(BUILD)/build.ninja
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+$(BUILD)/build.ninja:
+	cmake -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
+
+packages:
+	tools/install-packages tools/packages.txt
+
+start: packages
+	$(MAKE) $(BUILD)/build.ninja
+	cmake --build $(BUILD) --parallel $(JOBS) --target product example_power
+	$(BUILD)/tiller devices
+	$(BUILD)/examples/power auto
+
+test: packages
+	$(MAKE) all
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+bench: $(BUILD)/build.ninja
+	cmake --build $(BUILD) --parallel $(JOBS) --target benchmarks
+
+lint: all
+	tools/lint $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
