@@ -11,14 +11,14 @@
 
 tl_host_library tl_host_blas;
 
-static const char *const one_thread_settings[] = {
-    "OPENBLAS_NUM_THREADS=1",  "OMP_NUM_THREADS=1",    "MKL_NUM_THREADS=1",
-    "BLIS_NUM_THREADS=1",      "OPENBLAS_MAIN_FREE=1", "MKL_THREADING_LAYER=SEQUENTIAL",
-    "MKL_INTERFACE_LAYER=LP64"};
+static const char *const one_thread_settings[] = {"OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1",
+                                                  "BLIS_NUM_THREADS=1", "OPENBLAS_MAIN_FREE=1"};
 
 static char **private_environment;
 static char core_setting[64] = "TILLER_PRIVATE_BLAS=1"; /* a place for OPENBLAS_CORETYPE */
 static locale_t (*private_uselocale)(locale_t);
+static int (*set_mkl_threads)(int);
+static _Thread_local int mkl_threads_before;
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 const char *tl_named_host_blas(void) {
@@ -82,6 +82,18 @@ static void *open_with_best_kernels(Lmid_t space, const char *name) {
     return dlmopen(space, name, RTLD_NOW | RTLD_LOCAL);
 }
 
+/* MKL loads its parts in a way that crashes outside the program's namespace. It needs no private
+ * copy, since its thread count can be set for one thread. */
+static void *reopened_if_mkl(void *handle, const char *name) {
+    static const char setter[] = "MKL_Set_Num_Threads_Local";
+    if (!handle || !dlsym(handle, setter))
+        return handle;
+    dlclose(handle);
+    if ((handle = dlopen(name, RTLD_NOW | RTLD_LOCAL)))
+        *(void **)&set_mkl_threads = dlsym(handle, setter);
+    return handle;
+}
+
 static tl_status check(void *handle, const char *name) {
     const char *config = ask(handle, "openblas_get_config");
     if (dlsym(handle, "tiller_dropin"))
@@ -111,7 +123,7 @@ static void describe(const char *name) {
 static tl_status load(void) {
     const char *name = tl_named_host_blas() ? tl_named_host_blas() : "libopenblas.so.0";
     const Lmid_t space = make_namespace();
-    void *handle = open_with_best_kernels(space, name);
+    void *handle = reopened_if_mkl(open_with_best_kernels(space, name), name);
     const tl_status status = handle ? check(handle, name) : tl_fail(TL_NO_DEVICE, "%s", dlerror());
     if (status != TL_OK)
         return tl_explain(status, tl_named_host_blas() ? "TILLER_HOST_BLAS" : "no host BLAS");
@@ -119,7 +131,7 @@ static tl_status load(void) {
     *(void **)&parallel = dlsym(handle, "openblas_get_parallel");
     tl_host_blas.handle = handle;
     tl_host_blas.thread_safe = !parallel || parallel() != 0;
-    tl_host_blas.one_thread = space != LM_ID_BASE && tl_host_blas.thread_safe;
+    tl_host_blas.one_thread = (space != LM_ID_BASE || set_mkl_threads) && tl_host_blas.thread_safe;
     describe(name);
     return TL_OK;
 }
@@ -135,11 +147,15 @@ void tl_enter_host_blas(void) {
     if (!known && private_uselocale)
         private_uselocale(LC_GLOBAL_LOCALE);
     known = true;
+    if (set_mkl_threads)
+        mkl_threads_before = set_mkl_threads(1);
     if (!tl_host_blas.thread_safe)
         pthread_mutex_lock(&turn);
 }
 
 void tl_leave_host_blas(void) {
+    if (set_mkl_threads)
+        set_mkl_threads(mkl_threads_before);
     if (!tl_host_blas.thread_safe)
         pthread_mutex_unlock(&turn);
 }
