@@ -1,0 +1,22 @@
+/* One reader for each format. On failure the caller frees the matrix. */
+#ifndef TILLER_IO_READERS_H
+#define TILLER_IO_READERS_H
+
+#include "io/source.h"
+
+#define TL_NPY_MAGIC "\x93NUMPY"
+
+tl_status tl_read_market(tl_source *source, tl_dense *matrix);
+tl_status tl_read_sms(tl_source *source, tl_dense *matrix);
+tl_status tl_read_npy(tl_source *source, tl_dense *matrix);
+tl_status tl_read_table(tl_source *source, tl_dense *matrix);
+
+/* Whether a line is "rows cols letter". */
+bool tl_is_sms_header(tl_span line);
+
+/* The real type that text is read in, if the caller asked for one; otherwise natural. */
+static inline tl_type tl_reading_type(const tl_source *source, tl_type natural) {
+    return source->options->type ? tl_real_type(source->options->type) : natural;
+}
+
+#endif
