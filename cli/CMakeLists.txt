@@ -1,0 +1,16 @@
+include(GNUInstallDirs)
+pkg_check_modules(CLI_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL popt json-c)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c)
+add_executable(tiller-command ${sources})
+target_include_directories(tiller-command PRIVATE .)
+target_link_libraries(tiller-command PRIVATE tiller PkgConfig::CLI_LIBRARIES)
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(tiller-command PROPERTIES OUTPUT_NAME tiller
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                      INSTALL_RPATH "$ORIGIN/${to_libraries}")
+
+install(TARGETS tiller-command)
+install(FILES tiller.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES tiller.bash RENAME tiller
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -1,0 +1,158 @@
+#include "device.h"
+#include "inputs.h"
+#include "measure.h"
+#include "progress.h"
+#include "report.h"
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_SIZES = 32, MOST_OPERATIONS = 16 };
+
+static char *sizes_text;
+
+typedef struct {
+    const benchmark *operations[MOST_OPERATIONS];
+    int64_t sizes[MOST_SIZES];
+    int operation_count, size_count;
+    tl_type type;
+    tl_ctrl *cpu, *dev; /* the same, if the device is the whole CPU */
+    json_object *rows;  /* null for text */
+} table;
+
+static outcome parse_sizes(table *plan) {
+    char usual[] = "256,512,1024,2048";
+    for (char *rest = sizes_text ? sizes_text : usual; rest;) {
+        if (plan->size_count == MOST_SIZES)
+            return fail(BAD_INPUT, "--sizes takes at most %d sizes", MOST_SIZES);
+        TRY(parse_count(strsep(&rest, ","), "each of --sizes", 1,
+                        &plan->sizes[plan->size_count++]));
+    }
+    return DONE;
+}
+
+static outcome parse_operations(const request *asked, table *plan) {
+    for (const benchmark *known = benchmarks; known->name && asked->count == 0; known++)
+        plan->operations[plan->operation_count++] = known;
+    for (int k = 0; k < asked->count; k++) {
+        guess near = {.word = asked->arguments[k]};
+        const benchmark *known = benchmarks;
+        for (; known->name && strcmp(known->name, near.word) != 0; known++)
+            consider(&near, known->name);
+        if (!known->name && near.best)
+            return fail(BAD_INPUT, "bench has no \"%s\"; did you mean %s?", near.word, near.best);
+        if (!known->name)
+            return fail(BAD_INPUT, "bench has no \"%s\"; see tiller bench --help", near.word);
+        plan->operations[plan->operation_count++] = known;
+    }
+    return DONE;
+}
+
+static outcome print_heading(const table *plan) {
+    tl_device_info info;
+    TRY(outcome_of(tl_describe(plan->cpu, &info)));
+    printf("cpu: %s; %s\n", info.model, info.libraries);
+    TRY(outcome_of(tl_describe(plan->dev, &info)));
+    if (plan->dev != plan->cpu)
+        printf("%s: %s; %s\n", info.name, info.model, info.libraries);
+    printf("%s, copies included; ratio is the device's speed over the CPU's\n\n",
+           arithmetic_name(plan->type));
+    printf("%-6s %6s %12s %9s %12s %9s %7s %14s  %s\n", "op", "n", "cpu s", "GFLOP/s", info.name,
+           "GFLOP/s", "ratio", "checksum", "check");
+    return DONE;
+}
+
+static outcome add_row(table *plan, const benchmark *operation, int64_t size) {
+    measurement cpu, device;
+    TRY(operation->measure(plan->cpu, plan->type, size, &cpu));
+    device = cpu;
+    if (plan->dev != plan->cpu)
+        TRY(operation->measure(plan->dev, plan->type, size, &device));
+    const double ratio = cpu.seconds / device.seconds;
+    clear_progress();
+    if (!plan->rows) {
+        printf("%-6s %6" PRId64 " %12.6f %9.1f %12.6f %9.1f %7.2f %14.7g  passed\n",
+               operation->name, size, cpu.seconds, cpu.gflops, device.seconds, device.gflops, ratio,
+               device.checksum);
+        fflush(stdout);
+        return DONE;
+    }
+    json_object *row = json_object_new_object();
+    put_text(row, "op", operation->name);
+    put_integer(row, "n", size);
+    put_real(row, "cpu_seconds", cpu.seconds);
+    put_real(row, "cpu_gflops", cpu.gflops);
+    put_real(row, "cpu_checksum", cpu.checksum);
+    put_real(row, "seconds", device.seconds);
+    put_real(row, "gflops", device.gflops);
+    put_real(row, "checksum", device.checksum);
+    put_real(row, "ratio", ratio);
+    put_text(row, "check", "passed");
+    put_real(row, "error_over_bound", fmax(cpu.worst, device.worst));
+    json_object_array_add(plan->rows, row);
+    return DONE;
+}
+
+static outcome add_rows(table *plan) {
+    double total = 0, done = 0;
+    for (int k = 0; k < plan->size_count; k++)
+        total += plan->operation_count * pow((double)plan->sizes[k], 3);
+    begin_progress();
+    for (int i = 0; i < plan->operation_count; i++)
+        for (int k = 0; k < plan->size_count; k++) {
+            progress_within("timing", done / total, done / total);
+            TRY(add_row(plan, plan->operations[i], plan->sizes[k]));
+            done += pow((double)plan->sizes[k], 3);
+        }
+    return DONE;
+}
+
+static outcome print_table(const request *asked, table *plan) {
+    if (!asked->json) {
+        TRY(print_heading(plan));
+        return add_rows(plan);
+    }
+    json_object *result = json_object_new_object();
+    put_text(result, "device", tl_device_name(plan->dev));
+    put_text(result, "arithmetic", arithmetic_name(plan->type));
+    json_object_object_add(result, "rows", plan->rows = json_object_new_array());
+    const double start = seconds_now();
+    const outcome so_far = add_rows(plan);
+    put_real(result, "seconds", seconds_now() - start);
+    if (so_far == DONE)
+        print_json(result);
+    else
+        json_object_put(result);
+    return so_far;
+}
+
+static outcome run(const request *asked) {
+    table plan = {.type = asked->reading.type ? asked->reading.type : TL_F64};
+    TRY(parse_operations(asked, &plan));
+    TRY(parse_sizes(&plan));
+    TRY(open_device(asked->device, INFINITY, &plan.dev));
+    plan.cpu = plan.dev;
+    outcome so_far = DONE;
+    if (strcmp(tl_device_name(plan.dev), "cpu") == 0)
+        so_far = print_table(asked, &plan);
+    else if ((so_far = open_device("cpu", INFINITY, &plan.cpu)) == DONE)
+        so_far = close_device(plan.cpu, print_table(asked, &plan));
+    return close_device(plan.dev, so_far);
+}
+
+static struct poptOption options[] = {{"sizes", 0, POPT_ARG_STRING, &sizes_text, 0,
+                                       "the matrices' sizes; by default 256,512,1024,2048",
+                                       "N,..."},
+                                      POPT_TABLEEND};
+
+const command bench_command = {
+    .name = "bench",
+    .arguments = "[gemm] [chain]",
+    .summary = "Time and check A*B (gemm) and A*B^3 (chain) on the CPU and a device.",
+    .example = "tiller bench chain --device opencl:0 --type s --sizes 500,1000",
+    .most = MOST_OPERATIONS,
+    .groups = TAKES_TYPE | COMPUTES,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,40 @@
+#include "device.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Half a second's work for a few cores, which is about what opening a GPU takes. */
+static const double SMALL_JOB_FLOPS = 5e10;
+
+static outcome refuse_device(const char *name, tl_status status) {
+    static const char *const kinds[] = {"cpu", "cuda", "opencl", "auto", "sim"};
+    char kind[32];
+    const int length = (int)strcspn(name, ":+");
+    snprintf(kind, sizeof kind, "%.*s", length, name);
+    guess near = {.word = kind};
+    for (size_t i = 0; i < LENGTH(kinds); i++) {
+        if (strcmp(kind, kinds[i]) == 0)
+            return outcome_of(status);
+        consider(&near, kinds[i]);
+    }
+    if (strcasecmp(kind, "gpu") == 0)
+        return fail(BAD_INPUT, "there is no device \"%s\"; did you mean cuda:0 or opencl:0?", name);
+    if (!near.best)
+        return fail(BAD_INPUT, "there is no device \"%s\"; see tiller devices", name);
+    const char *number = kind + strcspn(kind, "0123456789"); /* as in cuda0 */
+    return fail(BAD_INPUT, "there is no device \"%s\"; did you mean %s%s%s%s?", name, near.best,
+                *number ? ":" : "", number, name + length);
+}
+
+outcome open_device(const char *name, double flops, tl_ctrl **dev) {
+    name = name ? name : getenv("TILLER_DEVICE");
+    if (!name || !*name || strcmp(name, "auto") == 0)
+        name = flops < SMALL_JOB_FLOPS ? "cpu" : "auto";
+    *dev = tl_open(name);
+    return tl_ctrl_status(*dev) == TL_OK ? DONE : refuse_device(name, tl_close(*dev));
+}
+
+outcome close_device(tl_ctrl *dev, outcome so_far) {
+    const tl_status status = tl_close(dev);
+    return so_far == DONE ? outcome_of(status) : so_far;
+}

@@ -1,0 +1,16 @@
+/* Tests of a product on the host, which share no code with the product itself. */
+#ifndef TILLER_CLI_FREIVALDS_H
+#define TILLER_CLI_FREIVALDS_H
+
+#include "messages.h"
+#include <tiller/io.h>
+
+/* Tests C = A * B, of one float type, with random vectors. It passes whatever any order of
+ * summation may give. worst is raised to the largest error, as a fraction of its bound. A wrong or
+ * overflowed product is NO_ANSWER. */
+outcome check_product(const tl_dense *a, const tl_dense *b, const tl_dense *c, double *worst);
+
+/* DONE if doubles hold every partial sum of A * B exactly, for whole numbers in TL_F64. */
+outcome require_exact_product(const tl_dense *a, const tl_dense *b);
+
+#endif

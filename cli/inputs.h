@@ -1,0 +1,30 @@
+/* Reading a command's matrices, and the arithmetic that follows from them. */
+#ifndef TILLER_CLI_INPUTS_H
+#define TILLER_CLI_INPUTS_H
+
+#include "command.h"
+
+static inline bool is_complex(tl_type type) {
+    return type == TL_C64 || type == TL_C128;
+}
+
+static inline bool is_single(tl_type type) {
+    return type == TL_F32 || type == TL_C64;
+}
+
+static inline bool is_exact(tl_type type) {
+    return !is_complex(type) && type != TL_F32 && type != TL_F64;
+}
+
+/* "exact", "float", "double", "float complex" or "double complex". */
+const char *arithmetic_name(tl_type type);
+
+/* Calls use with the matrices that the first count arguments name, at most two. --rows and --cols
+ * apply to the first. Either all are exact, or all have one float type. */
+outcome with_inputs(const request *asked, int count,
+                    outcome (*use)(const request *asked, tl_dense *matrices));
+
+/* Refuses a matrix that is not square; need says why it must be. */
+outcome require_square(const tl_dense *matrix, const char *name, const char *need);
+
+#endif

@@ -1,0 +1,113 @@
+#include "measure.h"
+#include "freivalds.h"
+#include "inputs.h"
+#include "operand.h"
+#include "progress.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tiller/blas.h>
+
+enum { CHAIN_POWER = 3, FEWEST_RUNS = 2, MOST_RUNS = 10 }; /* the first run warms up */
+static const double ENOUGH_SECONDS = 0.5;
+
+/* terms[k] is A * B^k. */
+typedef struct {
+    tl_ctrl *dev;
+    int power;
+    operand base, terms[CHAIN_POWER + 1];
+} products;
+
+static int64_t parts_in(const tl_dense *matrix) {
+    return matrix->rows * matrix->cols * (1 + is_complex(matrix->type));
+}
+
+/* The entries' sizes keep the terms near 1. */
+static outcome make_random(tl_type type, int64_t size, unsigned short seed[3], operand *made) {
+    TRY(new_operand(type, size, size, made));
+    TRY(outcome_of(tl_write(made->tile)));
+    const double scale = sqrt(12.0 / (double)size);
+    for (int64_t k = 0; k < parts_in(&made->host); k++) {
+        const double value = scale * (erand48(seed) - 0.5);
+        if (is_single(type))
+            ((float *)made->host.data)[k] = (float)value;
+        else
+            ((double *)made->host.data)[k] = value;
+    }
+    return DONE;
+}
+
+static double sum_of(const tl_dense *matrix) {
+    double sum = 0;
+    for (int64_t k = 0; k < parts_in(matrix); k++)
+        sum += is_single(matrix->type) ? ((const float *)matrix->data)[k]
+                                       : ((const double *)matrix->data)[k];
+    return sum;
+}
+
+/* Makes the inputs go up again, and spoils old results, which could hide a missing one. */
+static outcome reset(products *job) {
+    for (int k = 1; k <= job->power; k++) {
+        const tl_dense *term = &job->terms[k].host;
+        TRY(outcome_of(tl_discard(job->terms[k].tile)));
+        memset(term->data, 0xff, term->rows * term->cols * tl_type_size(term->type));
+    }
+    TRY(outcome_of(tl_write(job->base.tile)));
+    return outcome_of(tl_write(job->terms[0].tile));
+}
+
+static outcome run_once(products *job, double *seconds, double *worst) {
+    operand *terms = job->terms;
+    TRY(reset(job));
+    const double start = seconds_now();
+    for (int k = 0; k < job->power; k++)
+        tl_gemm(job->dev, 1, terms[k].tile, job->base.tile, 0, terms[k + 1].tile);
+    TRY(outcome_of(tl_wait(job->dev)));
+    TRY(outcome_of(tl_read(terms[job->power].tile)));
+    *seconds = seconds_now() - start;
+
+    for (int k = 0; k < job->power; k++) {
+        TRY(outcome_of(tl_read(terms[k + 1].tile)));
+        TRY(check_product(&terms[k].host, &job->base.host, &terms[k + 1].host, worst));
+    }
+    return DONE;
+}
+
+static outcome run_repeatedly(products *job, tl_type type, int64_t size, measurement *result) {
+    unsigned short seed[3] = {2, 7, 1};
+    TRY(make_random(type, size, seed, &job->terms[0]));
+    TRY(make_random(type, size, seed, &job->base));
+    for (int k = 1; k <= job->power; k++)
+        TRY(new_operand(type, size, size, &job->terms[k]));
+
+    *result = (measurement){.seconds = INFINITY};
+    const double start = seconds_now();
+    for (int run = 0;
+         run < FEWEST_RUNS || (run < MOST_RUNS && seconds_now() - start < ENOUGH_SECONDS); run++) {
+        double seconds;
+        TRY(run_once(job, &seconds, &result->worst));
+        result->seconds = fmin(result->seconds, seconds);
+    }
+    const double flops = (is_complex(type) ? 8 : 2) * pow((double)size, 3) * job->power;
+    result->gflops = flops / result->seconds / 1e9;
+    result->checksum = sum_of(&job->terms[job->power].host);
+    return DONE;
+}
+
+static outcome measure_products(products job, tl_type type, int64_t size, measurement *result) {
+    const outcome so_far = run_repeatedly(&job, type, size, result);
+    drop_operand(&job.base);
+    for (int k = 0; k <= job.power; k++)
+        drop_operand(&job.terms[k]);
+    return so_far;
+}
+
+static outcome measure_gemm(tl_ctrl *dev, tl_type type, int64_t size, measurement *result) {
+    return measure_products((products){.dev = dev, .power = 1}, type, size, result);
+}
+
+static outcome measure_chain(tl_ctrl *dev, tl_type type, int64_t size, measurement *result) {
+    return measure_products((products){.dev = dev, .power = CHAIN_POWER}, type, size, result);
+}
+
+const benchmark benchmarks[] = {{"gemm", measure_gemm}, {"chain", measure_chain}, {NULL, NULL}};

@@ -1,0 +1,21 @@
+/* Printing a result as text or JSON, or writing it to the file that -o names. */
+#ifndef TILLER_CLI_REPORT_H
+#define TILLER_CLI_REPORT_H
+
+#include "command.h"
+#include <json.h>
+
+void put_text(json_object *object, const char *key, const char *text);
+void put_integer(json_object *object, const char *key, int64_t value);
+void put_flag(json_object *object, const char *key, bool value);
+/* NaN and infinities become the strings "nan", "inf" and "-inf". */
+void put_real(json_object *object, const char *key, double value);
+void put_shape(json_object *object, const tl_dense *matrix);
+
+/* Prints the object on one line, and frees it. */
+void print_json(json_object *object);
+
+/* Delivers a matrix. facts has the other keys for --json, and is freed. */
+outcome report_matrix(const request *asked, const tl_dense *matrix, json_object *facts);
+
+#endif
