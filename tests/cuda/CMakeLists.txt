@@ -1,3 +1,21 @@
+tiller_test_program(cuda-driver driver.c KERNELS trap.kernel.c LIBRARIES tiller_test_users)
+tiller_test_on_devices(cuda-driver ONLY cuda)
+
+if(TILLER_HAS_CUDA_TOOLKIT)
+  tiller_test_program(cuda-declarations declarations.c)
+  target_include_directories(test-cuda-declarations SYSTEM PRIVATE ${TILLER_CUDA_INCLUDE})
+  target_compile_definitions(test-cuda-declarations PRIVATE CUDA_STUB="${TILLER_CUDA_STUB}"
+                             REAL_NVRTC="${TILLER_REAL_NVRTC}" REAL_CUBLAS="${TILLER_REAL_CUBLAS}")
+  tiller_test(cuda-declarations)
+else()
+  tiller_test(cuda-declarations COMMAND sh -c "echo 'No CUDA toolkit' && exit 77")
+endif()
+
 if(TILLER_CUDA_STANDIN)
   add_subdirectory(standin)
+  tiller_test_program(cuda-failures failures.c LIBRARIES tiller_test_users)
+  tiller_test_on_devices(cuda-failures ONLY cuda-standin)
+else()
+  tiller_test(cuda-failures.cuda-standin LABELS cuda-standin
+              COMMAND sh -c "echo 'The stand-in needs the CUDA toolkit and libblas.a' && exit 77")
 endif()
