@@ -1,6 +1,9 @@
 tiller_test_program(cuda-driver driver.c KERNELS trap.kernel.c LIBRARIES tiller_test_users)
 tiller_test_on_devices(cuda-driver ONLY cuda)
 
+tiller_test_program(cuda-nvrtc nvrtc.c)
+tiller_test(cuda-nvrtc)
+
 if(TILLER_HAS_CUDA_TOOLKIT)
   tiller_test_program(cuda-declarations declarations.c)
   target_include_directories(test-cuda-declarations SYSTEM PRIVATE ${TILLER_CUDA_INCLUDE})
