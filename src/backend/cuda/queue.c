@@ -63,7 +63,10 @@ tl_status tl_cuda_mark(CUstream stream, void **event) {
 tl_status tl_cuda_record_event(tl_queue *queue, void **event) {
     const tl_cuda_queue *state = queue->state;
     TL_IN_CONTEXT(queue->device);
-    return tl_cuda_mark(state->stream, event);
+    const tl_status status = tl_cuda_mark(state->stream, event);
+    if (status != TL_OK) /* the core will take the stream's memory as idle */
+        tl_cu.cuStreamSynchronize(state->stream);
+    return status;
 }
 
 tl_status tl_cuda_wait_event(tl_device *device, void *event) {

@@ -25,8 +25,9 @@ void tl_opencl_close_device(tl_device *device);
 tl_status tl_opencl_create_queue(const tl_opencl_device *state, cl_command_queue *queue);
 tl_status tl_opencl_open_queue(tl_queue *queue);
 void tl_opencl_close_queue(tl_queue *queue);
-/* Sends what is queued to the device, so that event completes. On failure it releases event. */
-tl_status tl_opencl_start(cl_command_queue queue, cl_event event);
+/* Sends what is queued to the device, so that last completes, and hands it out as event. If that
+ * or the queuing failed it waits instead, since the core will take the queue's memory as idle. */
+tl_status tl_opencl_start(cl_command_queue queue, tl_status queued, cl_event last, void **event);
 tl_status tl_opencl_record_event(tl_queue *queue, void **event);
 tl_status tl_opencl_wait_event(tl_device *device, void *event);
 bool tl_opencl_event_done(tl_device *device, void *event);

@@ -122,12 +122,6 @@ tl_status tl_opencl_copy(tl_device *device, const tl_transfer *transfer, void **
     const tl_opencl_device *state = device->state;
     cl_command_queue queue = state->queues[transfer->direction];
     cl_event copied = NULL;
-    const tl_status status = enqueue_copy(queue, transfer, &copied);
-    if (status != TL_OK) {
-        tl_cl.clFinish(queue); /* earlier lines must not outlive the failure */
-        return status;
-    }
-    TL_TRY(tl_opencl_start(queue, copied));
-    *event = copied;
-    return TL_OK;
+    const tl_status queued = enqueue_copy(queue, transfer, &copied);
+    return tl_opencl_start(queue, queued, copied, event);
 }

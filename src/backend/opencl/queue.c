@@ -26,21 +26,23 @@ void tl_opencl_close_queue(tl_queue *queue) {
         tl_cl.clReleaseCommandQueue(queue->native.stream);
 }
 
-tl_status tl_opencl_start(cl_command_queue queue, cl_event event) {
-    const tl_status status = TL_CL(clFlush, queue);
-    if (status != TL_OK) {
-        tl_cl.clFinish(queue);
-        tl_cl.clReleaseEvent(event);
+tl_status tl_opencl_start(cl_command_queue queue, tl_status queued, cl_event last, void **event) {
+    const tl_status status = queued == TL_OK ? TL_CL(clFlush, queue) : queued;
+    if (status == TL_OK) {
+        *event = last;
+        return TL_OK;
     }
+    tl_cl.clFinish(queue);
+    if (queued == TL_OK)
+        tl_cl.clReleaseEvent(last);
     return status;
 }
 
 tl_status tl_opencl_record_event(tl_queue *queue, void **event) {
     cl_event marker = NULL;
-    TL_TRY(TL_CL(clEnqueueMarkerWithWaitList, queue->native.stream, 0, NULL, &marker));
-    TL_TRY(tl_opencl_start(queue->native.stream, marker));
-    *event = marker;
-    return TL_OK;
+    const tl_status queued =
+        TL_CL(clEnqueueMarkerWithWaitList, queue->native.stream, 0, NULL, &marker);
+    return tl_opencl_start(queue->native.stream, queued, marker, event);
 }
 
 /* CL_COMPLETE, positive until then, or an error code. */
