@@ -29,7 +29,9 @@ static void reports_a_failed_event(void **state) {
     assert_ok(tl_load_library("libOpenCL.so.1", NULL, EXTRA_FUNCTIONS(TL_SYMBOL_NAME), &extra));
     tl_queue queue = {.native.stream = opencl_user.create_stream(false)};
     cl_event gate = extra.clCreateUserEvent(native.context, NULL);
-    assert_int_equal(extra.clEnqueueBarrierWithWaitList(queue.native.stream, 1, &gate, NULL), 0);
+    cl_event barrier = NULL; /* held, since PoCL 3.1 crashes on a failed event that nobody holds */
+    assert_int_equal(extra.clEnqueueBarrierWithWaitList(queue.native.stream, 1, &gate, &barrier),
+                     0);
 
     const tl_backend *backend = opencl_user.backend;
     void *event = NULL;
@@ -39,6 +41,7 @@ static void reports_a_failed_event(void **state) {
     assert_error(backend->wait_event(NULL, event), TL_DEVICE_FAULT, "OpenCL device");
     assert_true(backend->event_done(NULL, event));
     backend->release_event(NULL, event);
+    backend->release_event(NULL, barrier);
     backend->release_event(NULL, gate);
     assert_ok(TL_CL(clReleaseCommandQueue, queue.native.stream));
 }

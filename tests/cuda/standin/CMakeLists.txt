@@ -8,6 +8,7 @@ function(standin_library name version)
   # Like a real driver it has no sanitizer, and its fibres have no shadow stack.
   target_compile_options(standin-${name} PRIVATE -fno-sanitize=all -fcf-protection=none)
   target_link_libraries(standin-${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(standin-${name} PRIVATE LINKER:--default-symver) # as the real ones have
   add_dependencies(cuda-standin standin-${name})
 endfunction()
 

@@ -108,8 +108,20 @@ static standin_image *read_image(const char *path) {
     return image;
 }
 
+/* From 12.9, NVRTC keeps a cache through a private interface of the driver, which the stand-in
+ * lacks. */
+static nvrtcResult compile_without_driver(nvrtcProgram real, int count,
+                                          const char *const *options) {
+    int major = 0, minor = 0;
+    nvrtcVersion(&major, &minor);
+    const char *all[count + 1];
+    memcpy(all, options, count * sizeof *options);
+    all[count] = "--no-cache";
+    return REAL(nvrtcCompileProgram)(real, count + (major > 12 || minor >= 9), all);
+}
+
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *const *options) {
-    const nvrtcResult result = REAL(nvrtcCompileProgram)(program->real, count, options);
+    const nvrtcResult result = compile_without_driver(program->real, count, options);
     if (result != NVRTC_SUCCESS)
         return result;
     char folder[] = "/tmp/cuda-standin-XXXXXX", source[64], library[64];
