@@ -1,0 +1,2 @@
+include(../direct/direct.cmake)
+direct_benchmark(versus-opencl OpenCL clblast)
