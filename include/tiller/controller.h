@@ -22,7 +22,8 @@ TL_API tl_status tl_wait(tl_ctrl *dev);
 
 /* tl_wait, then brings to the host every live tile that is valid only on the device, and ends the
  * controller, whatever the status. The host may then touch the wrapped arrays that it used, except
- * those that calls on other controllers still use. */
+ * those that calls on other controllers still use. A new tile stays on the device while another
+ * controller is open there. */
 TL_API tl_status tl_close(tl_ctrl *dev);
 
 /* The error that the controller holds, if any. It neither waits nor clears. */

@@ -124,8 +124,10 @@ static tl_status check_elementwise(const tl_call *call, int rank, const int64_t 
 static tl_status check_space(tl_call *call) {
     const tl_space *space = &call->space;
     const char *name = call->kernel->name;
-    if ((space->extent[0] | space->extent[1] | space->extent[2]) < 0)
-        return tl_fail(TL_BAD_SHAPE, "%s: the index space has a negative extent", name);
+    for (int axis = 0; axis < 3; axis++)
+        if (space->extent[axis] < 0)
+            return tl_fail(TL_BAD_SHAPE, "%s: the index space has the negative extent %" PRId64,
+                           name, space->extent[axis]);
     if (indices_of(space) > 0x1p62)
         return tl_fail(TL_TOO_LARGE, "%s: the index space has more than 2^62 indices", name);
     if ((space->block[0] | space->block[1] | space->block[2]) &&

@@ -51,19 +51,21 @@ static bool make_room(tl_sequence *sequence, int operands) {
 }
 
 /* The first use of a storage decides whether a replay needs its old contents. */
-static tl_status add_use(tl_sequence *sequence, const char *call, const tl_hold *hold) {
+static tl_status add_use(tl_sequence *sequence, const char *call, const char *name,
+                         const tl_hold *hold) {
     int k = 0;
     while (k < sequence->operand_count && sequence->holds[k].storage != hold->storage)
         k++;
     tl_hold *merged = &sequence->holds[k];
     if (k == sequence->operand_count) {
         sequence->operand_count++;
+        sequence->operands[k].name = name;
         *merged = *hold;
         hold->storage->whole->references++;
         hold->storage->whole->sequences++;
     }
     merged->writes |= hold->writes;
-    tl_set_tile(&sequence->operands[k], "a recorded tile",
+    tl_set_tile(&sequence->operands[k], sequence->operands[k].name,
                 !merged->reads   ? TL_OUT
                 : merged->writes ? TL_INOUT
                                  : TL_IN,
@@ -97,7 +99,7 @@ tl_status tl_add_to_recording(const tl_call *call) {
     for (int inputs = 1; inputs >= 0; inputs--) /* a call reads before it writes */
         for (int k = 0; k < call->count; k++)
             if (holds[k].storage && holds[k].reads == inputs)
-                TL_TRY(add_use(sequence, name, &holds[k]));
+                TL_TRY(add_use(sequence, name, operands[k].name, &holds[k]));
     return TL_OK;
 }
 

@@ -35,7 +35,8 @@ tl_status tl_get_native(tl_ctrl *dev, tl_native *native) {
 tl_status tl_limit_threads(tl_ctrl *dev, int threads) {
     TL_TRY(check_open(dev));
     if (threads < 0)
-        return tl_fail(TL_BAD_ARGUMENT, "tl_limit_threads: threads is %d", threads);
+        return tl_refuse(dev, &(tl_call){0},
+                         tl_fail(TL_BAD_ARGUMENT, "tl_limit_threads: threads is %d", threads));
     dev->queue.thread_limit = threads;
     return TL_OK;
 }

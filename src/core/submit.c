@@ -93,9 +93,14 @@ static tl_status refuse(tl_ctrl *dev, const tl_call *call, tl_status status) {
 }
 
 tl_status tl_refuse(tl_ctrl *dev, const tl_call *call, tl_status status) {
-    for (int k = call->count - 1; k >= 0; k--)
-        if (!call->operands[k].immediate && !call->operands[k].tile.slot)
-            status = tl_failure_of(&call->operands[k].tile);
+    for (int k = call->count - 1; k >= 0; k--) {
+        const tl_operand *operand = &call->operands[k];
+        if (operand->immediate || operand->tile.slot)
+            continue;
+        status = tl_failure_of(&operand->tile);
+        if (!operand->tile.generation) /* it has no message of its own to keep */
+            tl_explain(status, "%s", operand->name);
+    }
     if (tl_thread.frame)
         return status;
     tl_lock();

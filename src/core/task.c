@@ -23,7 +23,10 @@ tl_status tl_task(tl_ctrl *dev, const char *name, tl_task_fn *function, void *co
     tl_call call = {0};
     if (!function || count < 0 || (count && !uses))
         return tl_refuse(dev, &call,
-                         tl_fail(TL_BAD_ARGUMENT, "%s: it needs a function, and count uses", name));
+                         tl_fail(TL_BAD_ARGUMENT, "%s: count is %d%s", name, count,
+                                 !function   ? ", and the function is null"
+                                 : count < 0 ? ", but may not be negative"
+                                             : ", but uses is null"));
     task *user = malloc(sizeof *user);
     call.operands = malloc((count + 1) * sizeof *call.operands);
     tl_status status = user && call.operands

@@ -67,16 +67,36 @@ void tl_hold_trace(bool held) {
     (held ? pthread_mutex_lock : pthread_mutex_unlock)(&lock);
 }
 
-/* Names are the user's text: escaped so that they end neither a JSON string nor a line. */
+/* The bytes of the UTF-8 character that starts text; 0 if it is not a valid one. */
+static int character_length(const unsigned char *text) {
+    if (text[0] < 0x80)
+        return 1;
+    const int length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+    uint32_t code = text[0] & 0x7f >> length;
+    for (int k = 1; k < length; k++) {
+        if ((text[k] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[k] & 0x3f);
+    }
+    const bool shortest = code >= (uint32_t[]){0x80, 0x800, 0x10000}[length - 2];
+    const bool surrogate = code >= 0xd800 && code < 0xe000;
+    return text[0] >= 0xc0 && text[0] < 0xf8 && shortest && !surrogate && code < 0x110000 ? length
+                                                                                          : 0;
+}
+
+/* Names are the user's text: escaped so that they end neither a JSON string nor a line, and are
+ * valid UTF-8. */
 static const char *escaped(const char *text, char *room, size_t size) {
     size_t used = 0;
-    for (; *text && (used + 16 < size || (used + 8 < size && (*text & 0xc0) == 0x80)); text++) {
+    while (*text && used + 8 < size) {
         const unsigned char byte = *text;
-        if (byte < ' ' || byte == 0x7f)
-            used += snprintf(room + used, size - used, "\\u%04x", byte);
+        const int length = character_length((const unsigned char *)text);
+        if (!length || byte < ' ' || byte == 0x7f)
+            used += snprintf(room + used, size - used, "\\u%04x", length ? byte : 0xfffd);
         else
-            used += snprintf(room + used, size - used, byte == '"' || byte == '\\' ? "\\%c" : "%c",
-                             byte);
+            used += snprintf(room + used, size - used, "%s%.*s",
+                             byte == '"' || byte == '\\' ? "\\" : "", length, text);
+        text += TL_MAX(length, 1);
     }
     room[used] = '\0';
     return room;

@@ -94,7 +94,8 @@ tl_ctrl *tl_open_on(const char *backend, void *stream) {
     int count;
     tl_status status = opening.backend && opening.backend->identify_stream
                            ? opening.backend->count(&count)
-                           : tl_fail(TL_NO_DEVICE, "the back end must be \"cuda\" or \"opencl\"");
+                           : tl_fail(TL_NO_DEVICE, "the back end is \"%s\", not cuda or opencl",
+                                     backend ? backend : "");
     if (status == TL_OK && opening.backend)
         status = opening.backend->identify_stream(stream, &opening.index, &opening.user_context);
     return status == TL_OK ? open_numbered(opening)

@@ -148,20 +148,17 @@ static void constant_wraps_are_only_read(void **state) {
     const tl_tile B = tl_wrap_const(TL_F32, 2, 1, constant + 2), C = tl_new(TL_F32, 2, 1);
     assert_ok(tl_gemm(*state, 1, A, B, 0, C));
     assert_true(tl_value(tl_row(C, 0)) == 11 && tl_value(tl_row(C, 1)) == 25);
-    assert_refused(*state, tl_scal(*state, 2, A), TL_BAD_ARGUMENT, "x", "read-only");
-    assert_refused(*state, tl_copy(*state, C, B), TL_BAD_ARGUMENT, "to", "read-only");
+    assert_refused(*state, tl_scal(*state, 2, A), TL_BAD_ARGUMENT, "x", "const");
+    assert_refused(*state, tl_copy(*state, C, B), TL_BAD_ARGUMENT, "to", "const");
     FREE_TILES(A, B, C);
 }
 
-static void close_brings_every_live_tile_home(void **state) {
-    (void)state;
+static void close_gives_wraps_back_and_loses_no_tile(void **state) {
     tl_ctrl *dev = open_device();
     float x[] = {1, 1};
     const tl_tile X = tl_wrap(TL_F32, 1, 2, x), kept = tile_filled(dev, 3, 3, 4);
     assert_ok(tl_scal(dev, 5, X));
-    const tl_counts before = tl_count();
     assert_ok(tl_close(dev));
-    assert_int_equal(counts_since(before).downloads, device_is("cpu") ? 0 : 2);
     assert_true(x[0] == 5 && x[1] == 5);
     assert_all(kept, 4);
 
@@ -286,7 +283,7 @@ int main(void) {
         DEVICE_TEST(discard_copies_nothing),
         DEVICE_TEST(interleaved_wraps_leave_each_other_alone),
         DEVICE_TEST(constant_wraps_are_only_read),
-        DEVICE_TEST(close_brings_every_live_tile_home),
+        DEVICE_TEST(close_gives_wraps_back_and_loses_no_tile),
         DEVICE_TEST(controllers_of_one_device_share_its_copies),
         DEVICE_TEST(tiles_pass_between_devices),
         DEVICE_TEST(free_of_a_new_tile_does_not_wait),

@@ -185,6 +185,7 @@ static void each_thread_has_its_own_message(void **state) {
 }
 
 typedef struct {
+    const char *call;
     int reports;
     double last;
     bool orderly, go_on;
@@ -192,37 +193,53 @@ typedef struct {
 
 static bool note_progress(void *context, const char *call, double fraction) {
     progress_log *log = context;
-    log->orderly &= strstr(call, "gemm") && fraction >= log->last && fraction <= 1;
+    log->orderly &= strcmp(call, log->call) == 0 && fraction >= log->last && fraction <= 1;
     log->last = fraction;
     log->reports++;
     return log->go_on;
 }
 
 static void long_calls_report_progress_and_can_be_cancelled(void **state) {
-    enum { N = 1536 };
+    enum { N = 2304 };
     tl_ctrl *dev = *state;
     if (!device_is("cpu"))
         skip();
     const tl_tile A = tile_filled(dev, N, N, 1), C = tl_new(TL_F32, N, N);
-    assert_ok(tl_wait(dev));
-    progress_log log = {.orderly = true, .go_on = false};
+    assert_ok(tl_limit_threads(dev, 1));
+    progress_log log = {.call = "gemm", .orderly = true, .go_on = false};
     assert_ok(tl_on_progress(dev, note_progress, &log));
     tl_gemm(dev, 1, A, A, 0, C);
     assert_error(tl_wait(dev), TL_CANCELLED, "gemm");
     assert_status(tl_read(C), TL_POISONED);
     assert_int_equal(log.reports, 1);
 
-    log = (progress_log){.orderly = true, .go_on = true};
+    log = (progress_log){.call = "gemm", .orderly = true, .go_on = true};
     assert_ok(tl_gemm(dev, 1, A, A, 0, C));
     assert_all(tl_diagonal(C), N);
     assert_true(log.orderly && log.reports >= 2);
 
     log.reports = 0;
     assert_ok(tl_on_progress(dev, NULL, NULL));
-    assert_ok(tl_gemm(dev, 1, A, A, 0, C));
+    assert_ok(tl_gemm(dev, 1, tl_rows(A, 0, 64, 1), A, 0, tl_rows(C, 0, 64, 1)));
     assert_ok(tl_wait(dev));
     assert_int_equal(log.reports, 0);
     FREE_TILES(A, C);
+}
+
+static void a_long_replay_can_be_cancelled(void **state) {
+    tl_ctrl *dev = *state;
+    const tl_tile x = tile_filled(dev, 2, 2, 1);
+    assert_ok(tl_record(dev));
+    assert_ok(tl_scal(dev, -1, x));
+    tl_sequence *sequence = tl_end_record(dev);
+    progress_log log = {.call = "replay", .orderly = true, .go_on = false};
+    assert_ok(tl_on_progress(dev, note_progress, &log));
+    tl_replay(dev, sequence, 5000);
+    tl_free_sequence(sequence);
+    assert_error(tl_wait(dev), TL_CANCELLED, "replay");
+    assert_true(log.orderly && log.reports == 1 && log.last < 0.5);
+    assert_status(tl_read(x), TL_POISONED);
+    FREE_TILES(x);
 }
 
 int main(void) {
@@ -239,6 +256,7 @@ int main(void) {
         DEVICE_TEST(a_tile_beyond_any_memory_is_an_error),
         PLAIN_TEST(each_thread_has_its_own_message),
         DEVICE_TEST(long_calls_report_progress_and_can_be_cancelled),
+        DEVICE_TEST(a_long_replay_can_be_cancelled),
     };
     return RUN_ON_DEVICE(tests);
 }

@@ -34,7 +34,8 @@ static bool run_with_fault(int n, tl_sim_step step, int64_t skip, int64_t count)
     const bool reached = tl_sim_steps(step) - steps_before > skip;
     if (status != TL_OK) {
         assert_true(reached);
-        assert_error(status, step == TL_SIM_ALLOCATION ? TL_NO_MEMORY : TL_DEVICE_FAULT, "sim");
+        assert_error(status, step == TL_SIM_ALLOCATION ? TL_NO_MEMORY : TL_DEVICE_FAULT,
+                     "injected");
     } else if (step != TL_SIM_ALLOCATION) { /* the pool may try again */
         assert_false(reached);
     }
@@ -172,9 +173,11 @@ static void a_replay_can_fail_at_any_launch(void **state) {
     tl_sequence *sequence = tl_end_record(dev);
     for (int round = 0; round < 8; round++) {
         assert_ok(tl_wait(dev));
-        tl_sim_fail(round % 2 ? TL_SIM_LAUNCH : TL_SIM_EXECUTION, round / 2, 1);
-        tl_replay(dev, sequence, 2);
+        const tl_sim_step step = round % 2 ? TL_SIM_LAUNCH : TL_SIM_EXECUTION;
+        tl_sim_fail(step, round / 2, 1000);
+        tl_replay(dev, sequence, 4);
         assert_status(tl_wait(dev), TL_DEVICE_FAULT);
+        tl_sim_fail(step, 0, 0);
         assert_status(tl_read(x), TL_POISONED);
         assert_ok(tl_fill(dev, 1, x));
         assert_ok(tl_replay(dev, sequence, 3));

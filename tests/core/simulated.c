@@ -125,6 +125,20 @@ static void bad_device_memory_is_refused(void **state) {
     assert_status(tl_close(failed), TL_NO_DEVICE);
 }
 
+static void the_last_close_brings_every_live_tile_home(void **state) {
+    (void)state;
+    const tl_counts before = tl_count();
+    tl_ctrl *dev = open_device();
+    const tl_tile kept = tile_filled(dev, 3, 3, 4);
+    FREE_TILES(tile_filled(dev, 3, 3, 5));
+    assert_ok(tl_close(dev));
+    assert_copies(before, 0, 1);
+    assert_int_equal(tl_count().device_bytes, before.device_bytes);
+    assert_non_null(tl_host_array(kept).data);
+    assert_all(kept, 4);
+    FREE_TILES(kept);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(wait_gives_the_host_no_access),
@@ -135,6 +149,7 @@ int main(void) {
         DEVICE_TEST(the_callers_device_memory_is_never_evicted),
         DEVICE_TEST(the_caller_works_on_a_tiles_device_array),
         DEVICE_TEST(bad_device_memory_is_refused),
+        PLAIN_TEST(the_last_close_brings_every_live_tile_home),
     };
     return RUN_ON_DEVICE(tests);
 }

@@ -195,7 +195,7 @@ static void constant_wraps_cannot_be_written(void **state) {
     (void)state;
     static const float constant[] = {1, 2};
     const tl_tile x = tl_wrap_const(TL_F32, 1, 2, constant);
-    assert_error(tl_set(x, (float[]){3, 4}), TL_BAD_ARGUMENT, "read-only");
+    assert_error(tl_set(x, (float[]){3, 4}), TL_BAD_ARGUMENT, "const");
     assert_true(tl_value(tl_col(x, 1)) == 2);
     assert_status(tl_get(x, NULL), TL_BAD_ARGUMENT);
     FREE_TILES(x);

@@ -25,7 +25,7 @@ static void wrong_arguments_are_named(void **state) {
                    "amount");
     assert_refused(dev, tl_launch(dev, &age, tl_over(4), record), TL_BAD_TYPE, "swarm");
     assert_refused(dev, tl_launch(dev, "shfit", all, 0, x, y), TL_BAD_ARGUMENT, "shfit");
-    assert_refused(dev, tl_launch(dev, (tl_kernel *)NULL, all, x), TL_BAD_ARGUMENT, "kernel");
+    assert_refused(dev, tl_launch(dev, (tl_kernel *)NULL, all, x), TL_BAD_ARGUMENT, "null");
     assert_refused(dev, tl_launch(dev, (const char *)NULL, all, x), TL_BAD_ARGUMENT, "kernel");
     assert_all(y, 2);
     FREE_TILES(x, y, whole, record);
@@ -51,7 +51,7 @@ static void a_block_too_large_for_the_device_is_an_error(void **state) {
         skip();
     const tl_tile x = tile_filled(*state, 2, 2, 1), y = tile_filled(*state, 2, 2, 2);
     tl_launch(*state, &shift, tl_in_blocks(tl_each(y), 1000, 1000), 0, x, y);
-    assert_error(tl_wait(*state), TL_BAD_ARGUMENT, "block", "1000");
+    assert_error(tl_wait(*state), TL_UNSUPPORTED, "block", "1000");
     FREE_TILES(x, y);
 }
 

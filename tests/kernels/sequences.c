@@ -25,9 +25,9 @@ static void recording_runs_nothing_and_replays_run_the_loop(void **state) {
     assert_ok(tl_record(dev));
     power_queue(dev, &problem, 1);
     tl_sequence *sequence = end_record(dev);
-    assert_ok(tl_replay(dev, sequence, 0));
     assert_ok(tl_wait(dev));
     assert_int_equal(counts_since(before).calls, 0);
+    assert_ok(tl_replay(dev, sequence, 0));
     assert_matrix(&problem.A);
     assert_status(tl_read(problem.C), TL_UNWRITTEN);
 
@@ -38,7 +38,7 @@ static void recording_runs_nothing_and_replays_run_the_loop(void **state) {
     power_expect(&problem, 55);
     assert_matrix(&problem.A);
     assert_copies(before, 2, 1);
-    assert_int_equal(counts_since(before).calls, 6);
+    assert_int_equal(counts_since(before).calls, 7);
     assert_true(!device_is("cuda") || counts_since(before).graph_launches > 0);
     power_free(&problem);
 }

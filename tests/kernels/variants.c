@@ -63,8 +63,8 @@ static void group_kernels_take_any_size_and_the_trace_names_them(void **state) {
     assert_ok(tl_wait(*state));
     assert_ok(tl_trace(NULL));
     const bool portable = device_is("cpu") || device_is("sim");
-    assert_int_equal(count_occurrences(read_text(path), portable ? "flip [portable" : "flip [gpu"),
-                     20);
+    assert_int_equal(
+        count_occurrences(read_text(path), portable ? "flip [portable" : "flip [group gpu"), 20);
 }
 
 static void a_library_variant_gets_the_native_objects_and_may_call_tiller(void **state) {
