@@ -33,7 +33,7 @@ static tl_status plan(const tl_call *call, bool *copied) {
         const tl_operand *a = &call->operands[k];
         tl_hold hold;
         TL_TRY(tl_resolve(name, a, tl_thread.frame, &hold));
-        if (hold.storage && hold.reads && !hold.storage->written && !tl_thread.recording &&
+        if (hold.storage && hold.reads && !hold.storage->whole->written && !tl_thread.recording &&
             !tl_thread.frame)
             return tl_fail(TL_UNWRITTEN, "%s: %s: nothing has written the tile", name, a->name);
         copied[k] = hold.storage && hides_conjugate(call, a);

@@ -205,8 +205,12 @@ static tl_status join_relatives(tl_storage *storage, bool may_wait) {
 static tl_status check_contents(const tl_hold *hold, uint64_t serial) {
     if (!hold->overwrites)
         TL_TRY(tl_check_poison(hold->storage, serial));
-    if (hold->reads && !has_data(hold->storage))
+    tl_storage *storage = hold->storage;
+    if (!hold->reads || has_data(storage))
+        return TL_OK;
+    if (storage == storage->whole || !storage->whole->written)
         return tl_fail(TL_UNWRITTEN, "nothing has written the tile");
+    storage->host_valid = true; /* another part was written, so this one is the host's zeros */
     return TL_OK;
 }
 

@@ -11,7 +11,8 @@ static void inherit(tl_storage *part) {
         part->host_valid |= relative->host_valid || tl_dirty_copy(relative);
         if (relative->refused && tl_check_refusal(relative) != TL_OK)
             tl_hold_fault(&part->refused, relative->refused);
-        if (relative->poison && !tl_is_poisoned(part)) {
+        const bool spreads = relative->poison_lapses || relative->poisoned_itself;
+        if (relative->poison && spreads && !tl_is_poisoned(part)) {
             tl_hold_fault(&part->poison, relative->poison);
             part->poison_lapses = relative->poison_lapses;
         }

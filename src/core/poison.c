@@ -4,7 +4,7 @@
 void tl_poison(tl_storage *storage, tl_fault *fault) {
     for (tl_buffer *copy = storage->copies; copy; copy = copy->next_copy)
         copy->valid = false;
-    storage->host_valid = true;
+    storage->host_valid = storage->poisoned_itself = true;
     TL_FOR_RELATIVES (relative, storage) {
         if (!tl_is_poisoned(relative))
             tl_hold_fault(&relative->poison, fault);
@@ -27,9 +27,21 @@ void tl_withhold_from_now(tl_storage *storage, tl_fault *fault) {
         tl_hold_fault(&relative->refused, fault);
 }
 
+static bool meets_poison(const tl_storage *storage) {
+    TL_FOR_RELATIVES (relative, storage)
+        if (relative->poisoned_itself)
+            return true;
+    return false;
+}
+
 void tl_cure(tl_storage *storage) {
     TL_FOR_RELATIVES (relative, storage)
-        if (relative->poison && tl_box_contains(&storage->box, &relative->box))
+        if (relative->poison && tl_box_contains(&storage->box, &relative->box)) {
+            tl_hold_fault(&relative->poison, NULL);
+            relative->poisoned_itself = false;
+        }
+    TL_FOR_RELATIVES (relative, storage)
+        if (tl_is_poisoned(relative) && !meets_poison(relative))
             tl_hold_fault(&relative->poison, NULL);
 }
 

@@ -14,7 +14,8 @@ void tl_poison(tl_storage *storage, tl_fault *fault);
 void tl_withhold(tl_storage *storage, tl_fault *fault);
 /* For a call that was refused at submission, while earlier calls may still be queued. */
 void tl_withhold_from_now(tl_storage *storage, tl_fault *fault);
-/* For a storage that was overwritten in full. */
+/* For a storage that was overwritten in full. Relatives that had their poison from it lose it too.
+ */
 void tl_cure(tl_storage *storage);
 
 static inline bool tl_is_poisoned(const tl_storage *storage) {

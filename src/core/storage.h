@@ -32,7 +32,8 @@ typedef struct tl_storage {
     int writers;     /* running calls */
     tl_buffer *copies;
     tl_fault *poison;
-    bool poison_lapses; /* the data are intact, and readable once the fault is reported */
+    bool poisoned_itself; /* and not only through a relative */
+    bool poison_lapses;   /* the data are intact, and readable once the fault is reported */
 
     /* Of a whole only. */
     int references; /* the user's, and those of calls and sequences */

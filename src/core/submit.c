@@ -145,7 +145,7 @@ static tl_status check_hold(const tl_job *job, const tl_hold *hold) {
     if (hold->overwrites || job->special.moves_nothing)
         return TL_OK;
     TL_TRY(tl_check_refusal(hold->storage));
-    if (hold->reads && !hold->storage->written)
+    if (hold->reads && !hold->storage->whole->written)
         return tl_fail(TL_UNWRITTEN, "nothing has written the tile");
     return TL_OK;
 }

@@ -139,6 +139,30 @@ static void bad_splits_are_refused(void **state) {
     FREE_TILES(whole);
 }
 
+static void redoing_a_failed_part_makes_the_whole_good(void **state) {
+    const tl_tile whole = tile_filled(*state, 4, 4, 1);
+    tl_tile halves[2];
+    assert_ok(tl_split(whole, 2, 1, halves));
+    for (int k = 0; k < 2; k++) {
+        assert_ok(queue_failing_task(*state, halves[k], TL_OUT));
+        assert_status(tl_wait(*state), TL_TASK_FAILED);
+    }
+    assert_ok(tl_fill(*state, 2, halves[0]));
+    assert_all(tl_part(tl_row(whole, 1)), 2);
+    assert_status(tl_read(tl_part(tl_row(whole, 2))), TL_POISONED);
+    assert_status(tl_read(whole), TL_POISONED);
+    assert_ok(tl_fill(*state, 2, halves[1]));
+    assert_all(whole, 2);
+
+    assert_ok(queue_failing_task(*state, whole, TL_OUT));
+    assert_status(tl_wait(*state), TL_TASK_FAILED);
+    assert_ok(tl_fill(*state, 3, halves[0]));
+    assert_all(halves[0], 3);
+    assert_status(tl_read(halves[1]), TL_POISONED);
+    assert_status(tl_read(whole), TL_POISONED);
+    FREE_TILES(whole);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(a_split_covers_the_tile_in_nearly_equal_parts),
@@ -150,6 +174,7 @@ int main(void) {
         DEVICE_TEST(a_part_and_its_whole_may_only_both_be_read),
         DEVICE_TEST(poison_in_a_part_reaches_the_whole_but_not_its_neighbour),
         DEVICE_TEST(bad_splits_are_refused),
+        DEVICE_TEST(redoing_a_failed_part_makes_the_whole_good),
     };
     return RUN_ON_DEVICE(tests);
 }
