@@ -82,19 +82,35 @@ tl_status tl_restore_foreign(tl_buffer *buffer) {
     return stop_moving(buffer->storage, buffer->valid ? TL_OK : upload(buffer));
 }
 
+/* While a call overwrites the storage elsewhere, its old contents have nowhere to go. */
+static bool is_being_replaced(const tl_buffer *buffer) {
+    return buffer->storage->writers && buffer == tl_dirty_copy(buffer->storage);
+}
+
 tl_status tl_evict(tl_storage *storage, tl_memory *memory) {
     start_moving(storage);
     tl_buffer *buffer = tl_copy_in(storage, memory);
-    const tl_status status = buffer && buffer == tl_dirty_copy(storage) ? download(storage) : TL_OK;
-    if (status == TL_OK && buffer && !buffer->pins && !buffer->foreign)
+    if (!buffer || is_being_replaced(buffer))
+        return stop_moving(storage, TL_OK);
+    const tl_status status = buffer == tl_dirty_copy(storage) ? download(storage) : TL_OK;
+    if (status == TL_OK && !buffer->pins && !buffer->foreign)
         tl_drop_copy(buffer);
     return stop_moving(storage, status);
 }
 
+static bool must_stay(const tl_buffer *buffer) {
+    return buffer->pins || buffer->foreign || buffer->lent_to;
+}
+
 static bool can_evict(const tl_buffer *buffer) {
-    const tl_storage *storage = buffer->storage;
-    return !buffer->pins && !buffer->foreign && !buffer->lent_to && !storage->moving &&
-           !(storage->writers && buffer == tl_dirty_copy(storage));
+    return !must_stay(buffer) && !buffer->storage->moving && !is_being_replaced(buffer);
+}
+
+bool tl_room_is_coming(const tl_memory *memory) {
+    for (const tl_buffer *buffer = memory->resident.oldest; buffer; buffer = buffer->newer)
+        if (!must_stay(buffer) && !can_evict(buffer))
+            return true;
+    return false;
 }
 
 /* For a storage that this thread is moving. */

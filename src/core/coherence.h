@@ -32,6 +32,8 @@ void tl_let_go(tl_hold *hold);
 tl_status tl_write_back(tl_storage *storage);
 /* Writes the copy back if it is the only valid one, and drops it. */
 tl_status tl_evict(tl_storage *storage, tl_memory *memory);
+/* Whether a copy can be evicted once another thread has done with its storage. Does not unlock. */
+bool tl_room_is_coming(const tl_memory *memory);
 /* Makes the user's own device memory hold the result. */
 tl_status tl_restore_foreign(tl_buffer *buffer);
 

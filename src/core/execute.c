@@ -34,29 +34,41 @@ static tl_status acquire(tl_job *job, bool may_wait) {
     return TL_OK;
 }
 
-/* Another controller's call may pin the memory that this one needs. Then this one takes a turn with
- * the device to itself. */
-static tl_status acquire_on_device(tl_job *job, tl_memory *memory, bool may_wait) {
-    while (memory->exclusive && may_wait)
-        tl_await_change();
-    memory->running++;
-    if (memory->exclusive)
-        return TL_WOULD_WAIT;
-    tl_status status = acquire(job, may_wait);
-    if (status != TL_NO_MEMORY || !may_wait || memory->controllers == 1)
-        return status;
+/* Takes a turn with the device to itself. It holds nothing while it waits, so that those whom it
+ * waits for can go on. */
+static tl_status acquire_alone(tl_job *job, tl_memory *memory) {
     memory->running--;
-    let_go(job);
     while (memory->exclusive)
         tl_await_change();
     memory->exclusive = job;
     while (memory->running)
         tl_await_change();
     memory->running++;
-    status = acquire(job, true);
+    tl_status status;
+    while ((status = acquire(job, true)) == TL_NO_MEMORY) {
+        let_go(job);
+        if (!tl_room_is_coming(memory))
+            break;
+        tl_await_change();
+    }
     memory->exclusive = NULL;
     tl_announce_change();
     return status;
+}
+
+/* Memory is not short merely because other threads are using the tiles that fill it. */
+static tl_status acquire_on_device(tl_job *job, tl_memory *memory, bool may_wait) {
+    while (memory->exclusive && may_wait)
+        tl_await_change();
+    memory->running++;
+    if (memory->exclusive)
+        return TL_WOULD_WAIT;
+    const tl_status status = acquire(job, may_wait);
+    if (status != TL_NO_MEMORY || !may_wait)
+        return status;
+    let_go(job);
+    return memory->controllers > 1 || tl_room_is_coming(memory) ? acquire_alone(job, memory)
+                                                                : status;
 }
 
 /* ran: whether the outputs may have been changed. */

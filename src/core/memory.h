@@ -31,7 +31,9 @@ typedef struct tl_memory {
     bool lost; /* to fork */
 
     tl_buffer_list resident, idle;
-    size_t held, limit;    /* bytes */
+    size_t held, limit; /* bytes */
+    int releasing;      /* buffers that are on their way back to the driver */
+    uint64_t released;
     int running;           /* calls that may have pinned buffers */
     const void *exclusive; /* a call that waits to have the memory to itself */
 

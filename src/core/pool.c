@@ -57,10 +57,14 @@ bool tl_reuse_buffer(tl_storage *storage, tl_memory *memory) {
 static void release_oldest(tl_memory *memory) {
     tl_buffer *buffer = memory->idle.oldest;
     take_out(&memory->idle, buffer);
+    memory->releasing++;
     tl_await_buffer(buffer, NULL, true);
     tl_unlock();
     memory->device.backend->release(&memory->device, buffer->handle);
     tl_lock();
+    memory->releasing--;
+    memory->released++;
+    tl_announce_change();
     memory->held -= buffer->bytes;
     tl_totals.device_bytes -= buffer->bytes;
     tl_clear_history(&buffer->streams);
@@ -106,8 +110,16 @@ tl_status tl_allocate_buffer(tl_storage *storage, tl_memory *memory) {
     tl_trim_pool(memory, most_idle_bytes);
     void *handle = NULL;
     tl_status status;
-    while ((status = ask_driver(memory, bytes, &handle)) == TL_NO_MEMORY && memory->idle.count)
-        release_oldest(memory);
+    uint64_t released;
+    do {
+        released = memory->released;
+        if ((status = ask_driver(memory, bytes, &handle)) != TL_NO_MEMORY)
+            break;
+        if (memory->idle.count)
+            release_oldest(memory);
+        while (memory->releasing && memory->released == released)
+            tl_await_change();
+    } while (memory->released != released);
     if (status == TL_OK)
         add_buffer(storage, memory, handle, bytes, buffer);
     else

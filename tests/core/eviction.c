@@ -1,5 +1,7 @@
 /* A device with less memory than the program uses: $TILLER_DEVICE_MEMORY is 4M here. */
 #include "support/test.h"
+#include <pthread.h>
+#include <unistd.h>
 
 enum { SIDE = 512, MEGABYTE = SIDE * SIDE * sizeof(float), LIMIT = 4 * MEGABYTE };
 
@@ -142,6 +144,41 @@ static void the_driver_may_run_out_first_and_write_back_may_fail(void **state) {
     FREE_TILES(x, y, z);
 }
 
+static void *read_tile(void *tile) {
+    return tl_read(*(tl_tile *)tile) == TL_OK ? NULL : tile;
+}
+
+static void a_call_waits_for_a_tile_that_is_on_its_way_out(void **state) {
+    if (!device_is("sim"))
+        skip();
+    tl_tile leaving = tile_filled(*state, 3 * SIDE, SIDE, 1);
+    assert_ok(tl_wait(*state));
+    tl_sim_delay(50000);
+    const int64_t copies = tl_sim_steps(TL_SIM_COPY);
+    pthread_t reader;
+    assert_int_equal(pthread_create(&reader, NULL, read_tile, &leaving), 0);
+    while (tl_sim_steps(TL_SIM_COPY) == copies)
+        sched_yield();
+    const tl_tile coming = tile_filled(*state, 3 * SIDE, SIDE, 2);
+    void *failed;
+    pthread_join(reader, &failed);
+    assert_null(failed);
+    assert_all(coming, 2);
+    assert_all(leaving, 1);
+    FREE_TILES(leaving, coming);
+}
+
+static void a_call_waits_for_a_tile_that_the_host_is_overwriting(void **state) {
+    const tl_tile leaving = tile_filled(*state, 3 * SIDE, SIDE, 1);
+    test_gate *gate = close_gate(*state, leaving, TL_OUT);
+    assert_true(wait_for_flag(&gate->reached));
+    const tl_tile coming = tile_filled(*state, 3 * SIDE, SIDE, 2);
+    usleep(20000);
+    open_gate(gate);
+    assert_all(coming, 2);
+    FREE_TILES(leaving, coming);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(tiles_beyond_the_memory_are_evicted_and_return),
@@ -153,6 +190,8 @@ int main(void) {
         DEVICE_TEST(a_sequence_outlasts_the_eviction_of_its_tiles),
         DEVICE_TEST(a_tile_whose_address_is_known_stays),
         DEVICE_TEST(the_driver_may_run_out_first_and_write_back_may_fail),
+        DEVICE_TEST(a_call_waits_for_a_tile_that_is_on_its_way_out),
+        DEVICE_TEST(a_call_waits_for_a_tile_that_the_host_is_overwriting),
     };
     setenv("TILLER_DEVICE_MEMORY", "4M", 1);
     return RUN_ON_DEVICE(tests);
