@@ -8,11 +8,13 @@
 #include <string.h>
 
 void tl_await_calls(tl_storage *storage, bool all) {
-    TL_FOR_RELATIVES (relative, storage)
-        for (int k = 0; k < relative->lanes.count; k++) {
-            const tl_visit visit = relative->lanes.visits[k];
-            tl_await_lane(visit.user, all ? visit.used : visit.wrote);
-        }
+    /* Meanwhile a task or another thread may submit more. */
+    while (!tl_is_at_rest(storage, all))
+        TL_FOR_RELATIVES (relative, storage)
+            for (int k = 0; k < relative->lanes.count; k++) {
+                const tl_visit visit = relative->lanes.visits[k];
+                tl_await_lane(visit.user, all ? visit.used : visit.wrote);
+            }
 }
 
 bool tl_is_at_rest(const tl_storage *storage, bool all) {
@@ -30,7 +32,10 @@ typedef enum { READ, WRITE, SET, DISCARD } purpose;
 /* May unlock. */
 static tl_status take(tl_hold *hold) {
     tl_storage *storage = hold->storage;
-    tl_await_calls(storage, hold->writes);
+    /* A download that began beside a running call would hide that call's result. */
+    for (tl_await_calls(storage, hold->writes); storage->moving;
+         tl_await_calls(storage, hold->writes))
+        tl_await_change();
     if (!hold->overwrites)
         TL_TRY(tl_check_refusal(storage));
     TL_TRY(tl_acquire(hold, NULL, tl_last_serial + 1, true));

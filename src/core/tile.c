@@ -211,9 +211,8 @@ static tl_status write_back_wrap(tl_storage *whole, tl_buffer *foreign) {
     return tl_check_poison(whole, tl_last_serial + 1);
 }
 
-/* After this nothing refers to the user's memory. May unlock. */
+/* For a wrap that no call is using. After this nothing refers to the user's memory. May unlock. */
 static tl_status end_wrap(tl_storage *whole) {
-    tl_await_calls(whole, true);
     tl_buffer *foreign = foreign_copy(whole);
     tl_status status = write_back_wrap(whole, foreign);
     for (tl_storage *member = whole; member; member = member->next_in_family)
@@ -246,8 +245,15 @@ static tl_status free_tile(const tl_tile *tile) {
         return tile->slot ? tl_explain(found, "tl_free") : found;
     if (storage != storage->whole)
         return tl_fail(TL_BAD_ARGUMENT, "tl_free: the tile is a part, which ends with its whole");
-    if (storage->claimed)
+    if (storage->claimed) {
         TL_TRY(tl_check_may_wait("tl_free of a wrap"));
+        storage->references++;
+        tl_await_calls(storage, true); /* the tile is still live for calls that tasks make */
+        const bool freed_meanwhile = storage->freed;
+        tl_release_storage(storage);
+        if (freed_meanwhile)
+            return tl_fail(TL_BAD_TILE, "tl_free: another thread has freed the tile");
+    }
     storage->freed = true;
     const tl_status status = storage->claimed ? end_wrap(storage) : TL_OK;
     tl_release_storage(storage);

@@ -1,6 +1,7 @@
 /* Host tasks. */
 #include "support/test.h"
 #include <pthread.h>
+#include <unistd.h>
 
 static float *element(const tl_array *array, int64_t i, int64_t j) {
     return (float *)array->data + i * array->row_stride + j * array->col_stride;
@@ -179,6 +180,26 @@ static void bad_tasks_are_refused(void **state) {
     FREE_TILES(x, blank);
 }
 
+static tl_status dawdle_and_scale(void *context, const tl_array *arrays) {
+    (void)arrays;
+    const attempts *job = context;
+    usleep(10000);
+    return tl_scal(job->dev, 2, job->wrap);
+}
+
+static void read_and_free_include_what_a_task_queues_on_the_tile(void **state) {
+    float x[] = {1, 1};
+    attempts job = {.dev = *state, .wrap = tl_wrap(TL_F32, 1, 2, x)};
+    const tl_use use = {job.wrap, TL_INOUT};
+    tl_sim_delay(2000);
+    for (int round = 1; round <= 2; round++) {
+        assert_ok(tl_task(job.dev, "dawdle", dawdle_and_scale, &job, 1, &use));
+        assert_ok(round == 1 ? tl_read(job.wrap) : tl_free(job.wrap));
+        assert_true(x[0] == 2 * round);
+    }
+    assert_ok(tl_wait(job.dev));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(tasks_and_calls_alternate_on_any_view),
@@ -190,6 +211,7 @@ int main(void) {
         DEVICE_TEST(a_task_may_queue_calls_but_not_wait),
         PLAIN_TEST(close_includes_what_tasks_queue_however_much),
         DEVICE_TEST(bad_tasks_are_refused),
+        DEVICE_TEST(read_and_free_include_what_a_task_queues_on_the_tile),
     };
     return RUN_ON_DEVICE(tests);
 }
