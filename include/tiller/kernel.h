@@ -72,6 +72,10 @@
 #define LENGTH(x)     (BATCH(x) * ROWS(x) * COLS(x))
 #define EXTENT(index) (tl_extent_##index) /* of the index space */
 
+/* A uint32_t or uint64_t parameter also takes a tile modulo p. This is its p, or 0 for a plain
+ * tile. <tiller/modular.h> has the arithmetic. */
+#define MODULUS(x) (tl_shape_##x.modulus)
+
 /* With HINT(TL_CONJUGATES): reading and writing elements of type T through a conjugated view. */
 #define CONJUGATED(x)      (tl_shape_##x.conjugated)
 #define GET(x, ...)        tl_conj_if(CONJUGATED(x), AT(x, __VA_ARGS__))

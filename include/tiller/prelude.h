@@ -43,6 +43,7 @@ typedef struct {
     int64_t batch, rows, cols;
     int64_t step; /* between elements in row-major order; 0 if that varies */
     int32_t conjugated, checked;
+    uint64_t modulus;
 } tl_shape;
 
 /* These have the layout of float complex and double complex. */

@@ -33,9 +33,24 @@ typedef uint64_t tl_type; /* compare with == */
 #define TL_STRUCT(T)            TL_STRUCT_OF_SIZE(sizeof(T))
 #define TL_STRUCT_OF_SIZE(size) ((tl_type)(size) << 8 | 13)
 
+/* Integers modulo p, 2 <= p < 2^63, stored as TL_U32 (if p < 2^32) or TL_U64. p need not be prime.
+ * Entries stand for their remainders, so they may be p or more; what a call computes is below p.
+ * Numbers such as -1 are reduced. A bad p gives a type that tl_wrap and tl_new reject. */
+TL_API tl_type tl_mod(tl_type storage, uint64_t p);
+
+/* The p of a type from tl_mod; 0 for any other. */
+static inline uint64_t tl_type_modulus(tl_type type) {
+    return type >> 63 ? type << 1 >> 1 : (type & 0xff) == 14 ? type >> 8 : 0;
+}
+/* The storage of a type from tl_mod; any other type itself. */
+static inline tl_type tl_type_storage(tl_type type) {
+    return type >> 63 ? TL_U64 : (type & 0xff) == 14 ? TL_U32 : type;
+}
+
 /* Bytes in one element; 0 for a value that is not a type. */
 TL_API size_t tl_type_size(tl_type type);
-/* "f32", "c128", "u8", "struct". */
+/* "f32", "c128", "u8", "struct", "u32 mod 7". The last kind lasts for this thread's next three
+ * calls. */
 TL_API const char *tl_type_name(tl_type type);
 
 /* ---- Tiles ---- */

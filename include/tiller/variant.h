@@ -63,7 +63,8 @@ static inline __attribute__((always_inline)) tl_shape tl_shape_for(const tl_arra
                             array->cols,
                             access < TL_STRIDED ? 1 : tl_step_of(array),
                             array->conjugated,
-                            access == TL_CHECKED};
+                            access == TL_CHECKED,
+                            tl_type_modulus(array->type)};
     return shape;
 }
 

@@ -8,6 +8,7 @@
 TL_DECLARE(tl_op_fill);
 TL_DECLARE(tl_op_fill_struct);
 TL_DECLARE(tl_op_scal);
+TL_DECLARE(tl_op_scal_modular);
 TL_DECLARE(tl_op_scale_or_clear);
 
 tl_status tl_copy(tl_ctrl *dev, tl_tile from, tl_tile to) {
@@ -30,7 +31,7 @@ tl_status tl_copy(tl_ctrl *dev, tl_tile from, tl_tile to) {
 /* An operation on a scalar and each element of x. */
 static tl_status apply(tl_ctrl *dev, tl_kernel *kernel, const char *scalar_name,
                        const tl_scalar *scalar, tl_role role, const tl_tile *x) {
-    tl_operand operands[2];
+    tl_operand operands[3];
     tl_call call = {
         kernel,      operands, 2, TL_ELEMENTWISE | TL_CONJUGATES, tl_pass_nanoseconds(x, 1),
         tl_each(*x), {0}};
@@ -40,6 +41,10 @@ static tl_status apply(tl_ctrl *dev, tl_kernel *kernel, const char *scalar_name,
         status = tl_fail(TL_BAD_TYPE, "%s: x holds structs, not numbers", kernel->name);
     if (status != TL_OK)
         return tl_refuse(dev, &call, status);
+    if (tl_is_modular(x->type) && role == TL_INOUT) {
+        call.kernel = &tl_op_scal_modular;
+        tl_set_modulus(&operands[call.count++], x->type);
+    }
     return tl_elements(x) ? tl_submit(dev, &call) : tl_skip(dev, &call);
 }
 

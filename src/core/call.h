@@ -51,9 +51,12 @@ static inline void tl_set_tile(tl_operand *operand, const char *name, tl_role ro
 /* Makes a TL_VAL operand of this type. The operand is fit for tl_refuse even if this fails. */
 tl_status tl_set_scalar(tl_operand *operand, const char *call, const char *name, tl_type type,
                         const tl_scalar *scalar);
+/* Makes the operand that a kernel takes as VAL(tl_modulus, m), for a modular type. */
+void tl_set_modulus(tl_operand *operand, tl_type type);
 /* The operand as a scalar again, for nested calls. */
 tl_scalar tl_scalar_of_operand(const tl_operand *operand);
-/* Whether the operand is an immediate float or complex value that equals number. */
+/* Whether the operand is an immediate float, complex or reduced modular value that equals number.
+ */
 bool tl_operand_is(const tl_operand *operand, double number);
 
 /* ---- Inside a library variant ----

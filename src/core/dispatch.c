@@ -31,7 +31,8 @@ static tl_status run_library(const tl_variant *variant, const tl_run *run, bool 
     if (dev->on_host)
         return variant->library(run);
     const tl_call *call = run->call;
-    const uint64_t key = call->count ? call->operands[call->count - 1].tile.type : 0;
+    const uint64_t key =
+        call->count ? tl_type_storage(call->operands[call->count - 1].tile.type) : 0;
     const bool known = tl_has_run(dev->memory, variant, key);
     if (!may_wait && (!known || variant->hints & TL_WAITS))
         return TL_WOULD_WAIT;

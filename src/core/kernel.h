@@ -37,7 +37,8 @@ static inline const tl_param *tl_data_param(const tl_param *param) {
 }
 
 static inline bool tl_param_takes(const tl_variant *variant, const tl_param *param, tl_type type) {
-    return param->type == type || (variant->hints & TL_RAW_BYTES && param->role != TL_VAL);
+    return param->type == tl_type_storage(type) ||
+           (variant->hints & TL_RAW_BYTES && param->role != TL_VAL);
 }
 
 /* Whether the operands have the types and roles of the variant's parameters. */

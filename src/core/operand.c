@@ -2,11 +2,12 @@
 #include "core/call.h"
 #include <inttypes.h>
 #include <string.h>
+#include <tiller/modular.h>
 
 static tl_status check_tile(tl_type type, const tl_tile *tile) {
     if (!tile->slot)
         return tl_failure_of(tile);
-    if (tile->type != type)
+    if (tile->type != type && tl_type_storage(tile->type) != type)
         return tl_fail(TL_BAD_TYPE, "the tile is %s, but must be %s", tl_type_name(tile->type),
                        tl_type_name(type));
     if (tl_elements(tile) != 1)
@@ -25,7 +26,10 @@ static tl_status store_bytes(tl_type type, const tl_scalar *scalar, void *value)
         return tl_fail(TL_TOO_LARGE, "a value has at most %d bytes; pass these %zu in a 1 x 1 tile",
                        TL_MOST_VALUE_BYTES, size);
     memcpy(value, scalar->as.bytes.data, size);
-    return TL_OK;
+    if (!tl_is_modular(type))
+        return TL_OK;
+    const tl_scalar number = tl_scalar_of_unsigned(tl_load_residue(type, value));
+    return tl_store_number(type, &number, value);
 }
 
 tl_status tl_set_scalar(tl_operand *operand, const char *call, const char *name, tl_type type,
@@ -46,13 +50,20 @@ tl_status tl_set_scalar(tl_operand *operand, const char *call, const char *name,
     return status == TL_OK ? TL_OK : tl_explain(status, "%s: %s", call, name);
 }
 
+void tl_set_modulus(tl_operand *operand, tl_type type) {
+    const tl_modulus modulus = tl_modulus_of(tl_type_modulus(type));
+    const tl_scalar scalar = TL_BY_VALUE(modulus);
+    tl_set_scalar(operand, "", "modulus", TL_STRUCT(tl_modulus), &scalar);
+}
+
 tl_scalar tl_scalar_of_operand(const tl_operand *operand) {
     return operand->immediate ? tl_bytes(operand->value, tl_element_size(operand->tile.type))
                               : tl_scalar_of_tile(operand->tile);
 }
 
 bool tl_operand_is(const tl_operand *operand, double number) {
-    if (!operand->immediate || !tl_is_float(operand->tile.type))
+    if (!operand->immediate ||
+        !(tl_is_float(operand->tile.type) || tl_is_modular(operand->tile.type)))
         return false;
     double parts[2];
     tl_load_number(operand->tile.type, operand->value, parts);

@@ -10,7 +10,7 @@ static const int64_t most_bytes = (int64_t)1 << 60;
 
 static tl_status check_extents(tl_type type, const int64_t extent[3]) {
     if (!tl_element_size(type))
-        return tl_fail(TL_BAD_TYPE, "%" PRIu64 " is not an element type", type);
+        return tl_reject_type(type);
     if (extent[0] < 0 || extent[1] < 0 || extent[2] < 0)
         return tl_fail(TL_BAD_SHAPE, "%s is %" PRId64 ", but may not be negative",
                        extent[0] < 0   ? "batch"

@@ -2,13 +2,47 @@
 #include "core/error.h"
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 size_t tl_type_size(tl_type type) {
     return tl_element_size(type);
 }
 
+/* The low byte of a type. tl_mod puts p above the first, and one of its complaints above the
+ * second. */
+enum { MODULAR_U32 = 14, BAD_MODULUS = 15 };
+static const char *const complaints[] = {
+    "the storage must be TL_U32 or TL_U64", "the modulus must be at least 2",
+    "the modulus must be below 2^63", "a modulus of 2^32 or more needs TL_U64, not TL_U32"};
+
+tl_type tl_mod(tl_type storage, uint64_t p) {
+    const bool faults[] = {storage != TL_U32 && storage != TL_U64, p < 2, p >> 63,
+                           storage == TL_U32 && p >> 32};
+    for (tl_type k = 0; k < TL_LENGTH(faults); k++)
+        if (faults[k])
+            return k << 8 | BAD_MODULUS;
+    return storage == TL_U64 ? (tl_type)1 << 63 | p : p << 8 | MODULAR_U32;
+}
+
+tl_status tl_reject_type(tl_type type) {
+    if ((type & 0xff) == BAD_MODULUS && type >> 8 < TL_LENGTH(complaints))
+        return tl_fail(TL_BAD_TYPE, "tl_mod: %s", complaints[type >> 8]);
+    return tl_fail(TL_BAD_TYPE, "%" PRIu64 " is not an element type", type);
+}
+
+static const char *modular_name(tl_type type) {
+    static _Thread_local char names[4][32];
+    static _Thread_local unsigned turn;
+    char *name = names[turn++ % TL_LENGTH(names)];
+    snprintf(name, sizeof names[0], "u%d mod %" PRIu64, tl_type_storage(type) == TL_U32 ? 32 : 64,
+             tl_type_modulus(type));
+    return name;
+}
+
 const char *tl_type_name(tl_type type) {
+    if (tl_is_modular(type))
+        return modular_name(type);
     static const char *const names[] = {"no type", "f32", "f64", "c64", "c128", "i8", "i16",
                                         "i32",     "i64", "u8",  "u16", "u32",  "u64"};
     if (type < TL_LENGTH(names))
@@ -34,6 +68,11 @@ static tl_status store_float(tl_type type, double re, double im, void *element) 
 
 static tl_status store_integer(tl_type type, bool negative, uint64_t size, void *element) {
     const size_t bytes = tl_element_size(type);
+    if (tl_is_modular(type)) {
+        const uint64_t p = tl_type_modulus(type), rest = size < p ? size : size % p;
+        memcpy(element, &(uint64_t){negative && rest ? p - rest : rest}, bytes);
+        return TL_OK;
+    }
     const bool is_signed = type <= TL_I64;
     const uint64_t most = UINT64_MAX >> (64 - 8 * bytes + is_signed);
     if (negative ? !is_signed || size - 1 > most : size > most)
@@ -45,7 +84,7 @@ static tl_status store_integer(tl_type type, bool negative, uint64_t size, void 
 }
 
 tl_status tl_store_number(tl_type type, const tl_scalar *number, void *element) {
-    if (!tl_is_float(type) && !tl_is_integer(type))
+    if (!tl_is_float(type) && !tl_is_integer(type) && !tl_is_modular(type))
         return tl_fail(TL_BAD_TYPE, "a number cannot be a %s; use TL_BY_VALUE", tl_type_name(type));
     if (number->kind == TL_SCALAR_FLOAT) {
         const double re = number->as.parts[0], im = number->as.parts[1];

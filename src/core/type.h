@@ -16,6 +16,10 @@ static inline bool tl_is_integer(tl_type type) {
     return type >= TL_I8 && type <= TL_U64;
 }
 
+static inline bool tl_is_modular(tl_type type) {
+    return tl_type_storage(type) != type;
+}
+
 static inline bool tl_is_struct(tl_type type) {
     return (type & 0xff) == TL_STRUCT_OF_SIZE(0) && type >> 8 > 0 && type >> 32 == 0;
 }
@@ -28,11 +32,21 @@ static inline size_t tl_element_size(tl_type type) {
     static const unsigned char sizes[] = {0, 4, 8, 8, 16, 1, 2, 4, 8, 1, 2, 4, 8};
     if (type <= TL_U64)
         return sizes[type];
+    if (tl_is_modular(type))
+        return tl_type_modulus(type) > 1 ? (type >> 63 ? 8 : 4) : 0;
     return tl_is_struct(type) ? type >> 8 : 0;
 }
 
 static inline int64_t tl_elements(const tl_tile *tile) {
     return tile->batch * tile->rows * tile->cols;
+}
+
+/* Why a value whose size is 0 is not a type. */
+tl_status tl_reject_type(tl_type type);
+
+/* An element of a modular type, as it is stored. */
+static inline uint64_t tl_load_residue(tl_type type, const void *element) {
+    return type >> 63 ? *(const uint64_t *)element : *(const uint32_t *)element;
 }
 
 /* Stores a number as one element, or says why the type cannot take it. */
