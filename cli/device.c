@@ -13,8 +13,11 @@ static outcome refuse_device(const char *name, tl_status status) {
     snprintf(kind, sizeof kind, "%.*s", length, name);
     guess near = {.word = kind};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
-        if (strcmp(kind, kinds[i]) == 0)
-            return outcome_of(status);
+        if (strcmp(kind, kinds[i]) == 0) {
+            const char *numbers = name + length;
+            const outcome absent = outcome_of(status);
+            return strspn(numbers, ":0123456789,-") < strcspn(numbers, "+") ? BAD_INPUT : absent;
+        }
         consider(&near, kinds[i]);
     }
     if (strcasecmp(kind, "gpu") == 0)

@@ -27,11 +27,9 @@ typedef struct {
 static inline bool load_finite(const tl_dense *matrix, int64_t row, int64_t col, double parts[2]) {
     const int64_t index =
         matrix->order == TL_ROW_MAJOR ? row * matrix->cols + col : col * matrix->rows + row;
-    const int count = 1 + is_complex(matrix->type);
-    parts[1] = 0;
-    for (int k = 0; k < count; k++)
-        parts[k] = is_single(matrix->type) ? ((const float *)matrix->data)[count * index + k]
-                                           : ((const double *)matrix->data)[count * index + k];
+    const bool pair = is_complex(matrix->type);
+    parts[0] = part_of(matrix, pair ? 2 * index : index);
+    parts[1] = pair ? part_of(matrix, 2 * index + 1) : 0;
     return isfinite(parts[0]) && isfinite(parts[1]);
 }
 
@@ -41,29 +39,36 @@ static tl_dense transposed(const tl_dense *matrix) {
                       matrix->data, NULL};
 }
 
+/* Adds columns first to end of one row of M x to sum, and says whether they are all finite. */
+static inline bool add_terms(const tl_dense *matrix, int64_t row, int64_t first, int64_t end,
+                             const term *x, term *sum) {
+    long double re = sum->re, im = sum->im, size = sum->size;
+    bool finite = true;
+    for (int64_t j = first; j < end; j++) {
+        double m[2];
+        if (!load_finite(matrix, row, j, m)) {
+            finite = false;
+        } else if (is_complex(matrix->type)) {
+            re += m[0] * x[j].re - m[1] * x[j].im;
+            im += m[0] * x[j].im + m[1] * x[j].re;
+            size += (fabsl(m[0]) + fabsl(m[1])) * x[j].size;
+        } else if (m[0] != 0) {
+            re += m[0] * x[j].re;
+            size += fabsl(m[0]) * x[j].size;
+        }
+    }
+    *sum = (term){re, im, size};
+    return finite;
+}
+
 /* y = M x, leaving out entries that are not finite. If odd is not null, it marks their rows. */
 static void apply(const tl_dense *matrix, const term *x, term *y, bool *odd) {
     const int64_t strip = matrix->order == TL_ROW_MAJOR ? matrix->cols : 8; /* for the cache */
     memset(y, 0, matrix->rows * sizeof *y);
     for (int64_t first = 0; first < matrix->cols; first += strip)
-        for (int64_t i = 0; i < matrix->rows; i++) {
-            term sum = y[i];
-            for (int64_t j = first; j < MIN(first + strip, matrix->cols); j++) {
-                double m[2];
-                if (!load_finite(matrix, i, j, m)) {
-                    if (odd)
-                        odd[i] = true;
-                } else if (m[1] != 0 || x[j].im != 0) {
-                    sum.re += m[0] * x[j].re - m[1] * x[j].im;
-                    sum.im += m[0] * x[j].im + m[1] * x[j].re;
-                    sum.size += (fabsl(m[0]) + fabsl(m[1])) * x[j].size;
-                } else {
-                    sum.re += m[0] * x[j].re;
-                    sum.size += fabs(m[0]) * x[j].size;
-                }
-            }
-            y[i] = sum;
-        }
+        for (int64_t i = 0; i < matrix->rows; i++)
+            if (!add_terms(matrix, i, first, MIN(first + strip, matrix->cols), x, &y[i]) && odd)
+                odd[i] = true;
 }
 
 /* Leaves in x the sizes of the product's columns, once each row is scaled to size 1. */

@@ -40,8 +40,7 @@ static outcome make_random(tl_type type, int64_t size, unsigned short seed[3], o
 static double sum_of(const tl_dense *matrix) {
     double sum = 0;
     for (int64_t k = 0; k < parts_in(matrix); k++)
-        sum += is_single(matrix->type) ? ((const float *)matrix->data)[k]
-                                       : ((const double *)matrix->data)[k];
+        sum += part_of(matrix, k);
     return sum;
 }
 

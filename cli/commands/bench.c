@@ -56,10 +56,11 @@ static outcome print_heading(const table *plan) {
     TRY(outcome_of(tl_describe(plan->dev, &info)));
     if (plan->dev != plan->cpu)
         printf("%s: %s; %s\n", info.name, info.model, info.libraries);
-    printf("%s, copies included; ratio is the device's speed over the CPU's\n\n",
-           arithmetic_name(plan->type));
-    printf("%-6s %6s %12s %9s %12s %9s %7s %14s  %s\n", "op", "n", "cpu s", "GFLOP/s", info.name,
-           "GFLOP/s", "ratio", "checksum", "check");
+    printf("%s, copies included\n\n%-6s %6s %12s %9s", arithmetic_name(plan->type), "op", "n",
+           "cpu, s", "GFLOP/s");
+    if (plan->dev != plan->cpu)
+        printf(" %9s, s %9s %7s", info.name, "GFLOP/s", "ratio");
+    printf(" %14s  %s\n", "checksum", "check");
     return DONE;
 }
 
@@ -72,9 +73,10 @@ static outcome add_row(table *plan, const benchmark *operation, int64_t size) {
     const double ratio = cpu.seconds / device.seconds;
     clear_progress();
     if (!plan->rows) {
-        printf("%-6s %6" PRId64 " %12.6f %9.1f %12.6f %9.1f %7.2f %14.7g  passed\n",
-               operation->name, size, cpu.seconds, cpu.gflops, device.seconds, device.gflops, ratio,
-               device.checksum);
+        printf("%-6s %6" PRId64 " %12.6f %9.1f", operation->name, size, cpu.seconds, cpu.gflops);
+        if (plan->dev != plan->cpu)
+            printf(" %12.6f %9.1f %7.2f", device.seconds, device.gflops, ratio);
+        printf(" %14.7g  passed\n", device.checksum);
         fflush(stdout);
         return DONE;
     }

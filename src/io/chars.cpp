@@ -27,7 +27,7 @@ template <class T> const char *scan_float(const char *text, const char *end, dou
     const char *stop = scan_in_range(text, end, narrow);
     if (!stop) { // What is too small rounds towards zero; only what is too large is an error.
         long double wide = 0;
-        stop = scan_in_range(text, end, wide);
+        stop = tl_scan_wide(text, end, &wide);
         if (!stop || std::fabs(wide) > 1)
             return nullptr;
         narrow = static_cast<T>(wide);
@@ -58,7 +58,12 @@ const char *tl_scan_integer(const char *text, const char *end, int64_t *value) {
 }
 
 const char *tl_scan_wide(const char *text, const char *end, long double *value) {
-    return scan_in_range(text, end, *value);
+    // For long double, libstdc++ 12 reads past the end of text that starts with a letter.
+    double narrow = 0;
+    const auto first = scan(text, end, narrow);
+    if (first.ec == std::errc::invalid_argument || !std::isfinite(narrow))
+        return nullptr;
+    return scan_in_range(text, first.ptr, *value);
 }
 
 const char *tl_scan_real(const char *text, const char *end, bool single, double *value) {
@@ -90,7 +95,13 @@ char *tl_print_unsigned(char *to, uint64_t value) {
 char *tl_print_real(char *to, double value) {
     if (std::isnan(value))
         return std::copy_n("nan", 3, to);
-    char *end = std::to_chars(to, to + TL_NUMBER_BYTES, value).ptr;
-    const bool looks_whole = std::all_of(to + 1, end, is_digit);
-    return looks_whole ? std::copy_n(".0", 2, end) : end;
+    const double size = std::fabs(value);
+    if (size >= 1e16 || (size < 1e-4 && size != 0))
+        return std::to_chars(to, to + TL_NUMBER_BYTES, value, std::chars_format::scientific).ptr;
+    const auto whole = static_cast<int64_t>(size);
+    if (static_cast<double>(whole) != size)
+        return std::to_chars(to, to + TL_NUMBER_BYTES, value, std::chars_format::fixed).ptr;
+    if (std::signbit(value))
+        *to++ = '-';
+    return std::copy_n(".0", 2, tl_print_signed(to, whole));
 }

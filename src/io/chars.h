@@ -14,6 +14,7 @@ extern "C" {
 const char *tl_scan_integer(const char *text, const char *end, int64_t *value);
 /* Also takes Fortran's 1.5D+02 and 0.1-119. With single, the value is rounded once, to float. */
 const char *tl_scan_real(const char *text, const char *end, bool single, double *value);
+/* Takes finite numbers only. */
 const char *tl_scan_wide(const char *text, const char *end, long double *value);
 
 /* Each writes at most TL_NUMBER_BYTES and no terminator, and returns the end. */

@@ -54,18 +54,13 @@ static tl_status read_file(tl_source *source, char *to, size_t size, size_t *got
 /* Reads until size bytes are buffered. */
 static tl_status fill(tl_source *source, size_t size) {
     const size_t held = tl_span_size(source->unread);
+    tl_buffer *buffer = &source->buffer;
     if (held)
-        memmove(source->buffer, source->unread.start, held);
-    if (size > source->capacity) {
-        char *larger = realloc(source->buffer, size);
-        if (!larger)
-            return tl_fail(TL_NO_MEMORY, "there is no memory to read %zu bytes", size);
-        source->buffer = larger;
-        source->capacity = size;
-    }
+        memmove(buffer->bytes, source->unread.start, held);
+    TL_TRY(tl_buffer_reserve(buffer, size));
     size_t got;
-    const tl_status status = read_file(source, source->buffer + held, size - held, &got);
-    source->unread = (tl_span){source->buffer, source->buffer + held + got};
+    const tl_status status = read_file(source, buffer->bytes + held, size - held, &got);
+    source->unread = (tl_span){buffer->bytes, buffer->bytes + held + got};
     return status;
 }
 
@@ -92,7 +87,7 @@ tl_status tl_source_open(tl_source *source, const char *path, const tl_load_opti
 void tl_source_close(tl_source *source) {
     if (source->file)
         gzclose(source->file);
-    free(source->buffer);
+    free(source->buffer.bytes);
 }
 
 int64_t tl_source_left(const tl_source *source) {

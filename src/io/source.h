@@ -3,6 +3,7 @@
 #define TILLER_IO_SOURCE_H
 
 #include "io/dense.h"
+#include "io/pipeline.h"
 #include "io/span.h"
 #include <zlib.h>
 
@@ -14,8 +15,7 @@ typedef struct {
     int64_t file_bytes; /* as stored; -1 for a pipe */
     int64_t unpacked;   /* bytes read so far */
     bool packed, ended;
-    char *buffer;
-    size_t capacity;
+    tl_buffer buffer;
     tl_span unread; /* in buffer */
     char line_end;
     int64_t line;   /* the number of the last line taken */

@@ -77,11 +77,10 @@ static tl_status read_number(reader *in, tl_span cell, tl_number *number) {
 }
 
 static tl_status take_number(reader *in, tl_span cell) {
-    tl_number number;
+    tl_number number = {.kind = TL_NO_NUMBER};
     TL_TRY(read_number(in, cell, &number));
-    if (in->cells.separator == ',' && in->filled > 0 && in->matrix->type == TL_I64 &&
-        number.kind == TL_SHORT_INTEGER && *cell.start == '0' && tl_span_size(cell) > 1 &&
-        in->source->options->decimal_comma != TL_NO)
+    if (in->cells.separator == ',' && in->filled > 0 && !in->cells.mark && tl_is_whole(&number) &&
+        *cell.start == '0' && tl_span_size(cell) > 1)
         return tl_fail(TL_BAD_FILE,
                        "\"%s\" is ambiguous: the comma before it may mark decimals or thousands; "
                        "say --decimal comma, or --decimal point if it separates cells",

@@ -43,6 +43,7 @@ static void refuses_bad_usage(void **state) {
         {"tiller pow f.csv 2 --exact", 2, "not available"},
         {"tiller pow f.csv 2 --type q", 2, "--type takes"},
         {"tiller pow f.csv 2 --device cuda:99", 3, "cuda"},
+        {"tiller pow f.csv 2 --device cuda:x", 2, "cuda:x"},
         {"tiller convert a.csv --rows 0-1", 2, "from 1"},
         {"tiller convert a.csv --cols 2-4", 2, "past the 3 columns"},
         {"tiller convert absent.csv", 2, "absent.csv: No such"},

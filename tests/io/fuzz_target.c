@@ -2,11 +2,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <tiller/io.h>
+#include <unistd.h>
 
 #ifndef FUZZ_FILE
 #define FUZZ_FILE "input.csv"
 #endif
+
+/* Makes the file a link to memory, since a disk would take nearly all the time. */
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    (void)argc, (void)argv;
+    char memory[32];
+    snprintf(memory, sizeof memory, "/proc/self/fd/%d", memfd_create("input", 0));
+    unlink(FUZZ_FILE);
+    if (symlink(memory, FUZZ_FILE) != 0)
+        abort();
+    return 0;
+}
 
 static tl_status load(const uint8_t *data, size_t size, const char *ending, tl_dense *matrix) {
     static const tl_type types[] = {0, 0, TL_F32, TL_C128};

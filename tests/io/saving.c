@@ -35,6 +35,16 @@ static void writes_each_text_format(void **state) {
     tl_dense_free(&matrix);
 }
 
+static void prints_floats_as_python_does(void **state) {
+    (void)state;
+    tl_dense matrix =
+        load_text("1e5 -0.0 .0001 .00001 9999999999999998 1e16 1087733221202718097408 5e-324");
+    assert_string_equal(
+        entries_of(&matrix),
+        "100000.0 -0.0 0.0001 1e-05 9999999999999998.0 1e+16 1.0877332212027181e+21 5e-324");
+    tl_dense_free(&matrix);
+}
+
 /* Any bits but those of a NaN, whose payload text cannot hold. */
 static tl_dense random_bits_matrix(tl_type type, int64_t rows, int64_t cols) {
     tl_dense matrix;
@@ -107,9 +117,9 @@ static void a_refused_conversion_changes_nothing(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {PLAIN_TEST(writes_each_text_format),
-                                       PLAIN_TEST(reads_back_the_same_bits),
-                                       PLAIN_TEST(replaces_a_file_only_when_complete),
-                                       PLAIN_TEST(a_refused_conversion_changes_nothing)};
+    const struct CMUnitTest tests[] = {
+        PLAIN_TEST(writes_each_text_format), PLAIN_TEST(prints_floats_as_python_does),
+        PLAIN_TEST(reads_back_the_same_bits), PLAIN_TEST(replaces_a_file_only_when_complete),
+        PLAIN_TEST(a_refused_conversion_changes_nothing)};
     return RUN_TESTS(tests);
 }

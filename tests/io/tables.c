@@ -73,6 +73,7 @@ static void refuses_what_is_ambiguous(void **state) {
         {"1,234;5\n", "!line 1, column 1: \"1,234\" is ambiguous"},
         {"7;1.234\n", "!line 1, column 2: \"1.234\" is ambiguous"},
         {"1,5\n2,05\n", "!line 2, column 2: \"05\" is ambiguous"},
+        {"1,000\n", "!is ambiguous", NULL, {TL_F64}},
         {"1,5;2.5\n", "!does not fit"},
         {"0,1\n1.5,2\n3,4\n", "!pandas"},
         {"x y\n1 5 6\n2 7 8\n", "!--row-names"},
