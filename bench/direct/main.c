@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGE = -1, LARGE_ON_GPU = 4096, LARGE_ON_CPU = 1536, LARGEST = 32768, SKIPPED = 77 };
+enum { LARGE = -1, LARGE_ON_GPU = 4096, LARGE_ON_CPU = 1024, LARGEST = 32768, SKIPPED = 77 };
 
 static const struct {
     const char *name;
