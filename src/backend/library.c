@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 tl_status tl_bind_library(void *handle, const char *library, const char *names, void *table) {
     tl_status status = TL_OK;
@@ -40,6 +41,7 @@ tl_status tl_load_once(tl_loading *loading, tl_status (*load)(void)) {
     if (!atomic_load_explicit(&loading->tried, memory_order_acquire)) {
         pthread_mutex_lock(&loading->lock);
         if (!atomic_load_explicit(&loading->tried, memory_order_relaxed)) {
+            loading->process = getpid();
             loading->status = load();
             if (loading->status != TL_OK)
                 snprintf(loading->reason, sizeof loading->reason, "%s", tl_error());
@@ -48,4 +50,13 @@ tl_status tl_load_once(tl_loading *loading, tl_status (*load)(void)) {
         pthread_mutex_unlock(&loading->lock);
     }
     return loading->status == TL_OK ? TL_OK : tl_fail(loading->status, "%s", loading->reason);
+}
+
+tl_status tl_start_driver_once(tl_loading *loading, tl_status (*start)(void)) {
+    if (tl_load_once(loading, start) != TL_OK)
+        return TL_NO_DEVICE;
+    if (loading->process != getpid())
+        return tl_fail(TL_NO_DEVICE,
+                       "the driver was started before a fork, and does not survive one");
+    return TL_OK;
 }

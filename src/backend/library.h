@@ -11,6 +11,7 @@
 #include "core/error.h"
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/types.h>
 
 /* A member for X(name), where a header declares the function. */
 #define TL_POINTER_TO(name) __typeof__(name) *name;
@@ -37,6 +38,7 @@ tl_status tl_load_library(const char *soname, const char *const *folders, const 
 typedef struct {
     pthread_mutex_t lock;
     atomic_bool tried;
+    pid_t process;
     tl_status status;
     char reason[512];
 } tl_loading;
@@ -45,5 +47,8 @@ typedef struct {
 
 /* Runs load the first time, and gives its status and message every time. */
 tl_status tl_load_once(tl_loading *loading, tl_status (*load)(void));
+/* The same for a driver, whose threads and handles a forked child lacks. It fails with
+ * TL_NO_DEVICE. */
+tl_status tl_start_driver_once(tl_loading *loading, tl_status (*start)(void));
 
 #endif

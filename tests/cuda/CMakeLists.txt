@@ -16,6 +16,7 @@ endif()
 
 if(TILLER_CUDA_STANDIN)
   add_subdirectory(standin)
+  add_dependencies(tiller_test_support cuda-standin)
   tiller_test_program(cuda-failures failures.c LIBRARIES tiller_test_users)
   tiller_test_on_devices(cuda-failures ONLY cuda-standin)
 else()

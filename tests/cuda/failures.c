@@ -96,13 +96,30 @@ static void finds_the_toolkit_under_its_variables(void **state) {
     }
 }
 
+/* Under the library's names is one that has none of its functions. */
+static const char *report_without(const char *library) {
+    const char *folder = scratch_path(library);
+    assert_shell("mkdir '%s' && for v in 12 13; do ln -s \"$LD_LIBRARY_PATH/libcuda.so.1\" "
+                 "'%s'/lib%s.so.$v; done",
+                 folder, folder, library);
+    return report_with(text_of("LD_LIBRARY_PATH='%s':\"$LD_LIBRARY_PATH\"", folder));
+}
+
+static void needs_nvrtc_but_not_cublas(void **state) {
+    (void)state;
+    const char *output = report_without("cublas");
+    assert_contains(output, "no cuBLAS (libcublas.so.");
+    assert_contains(output, "product 7 10 15 22");
+    assert_contains(report_without("nvrtc"), "no NVRTC; install the CUDA toolkit");
+}
+
 int main(int argc, char **argv) {
     (void)argv;
     if (argc > 1)
         return report_device_under_test();
-    const struct CMUnitTest tests[] = {PLAIN_TEST(survives_a_failure_of_every_call),
-                                       PLAIN_TEST(passes_tiles_between_devices),
-                                       PLAIN_TEST(suits_the_driver_and_the_device),
-                                       PLAIN_TEST(finds_the_toolkit_under_its_variables)};
+    const struct CMUnitTest tests[] = {
+        PLAIN_TEST(survives_a_failure_of_every_call), PLAIN_TEST(passes_tiles_between_devices),
+        PLAIN_TEST(needs_nvrtc_but_not_cublas), PLAIN_TEST(suits_the_driver_and_the_device),
+        PLAIN_TEST(finds_the_toolkit_under_its_variables)};
     return RUN_TESTS(tests);
 }

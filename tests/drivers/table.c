@@ -1,6 +1,8 @@
 /* The back end's table, without the core: copies of every form, memory, and binaries. */
 #include "drivers/user.h"
 #include "support/test.h"
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const tl_backend *backend;
 static tl_device device;
@@ -161,6 +163,17 @@ static void reports_a_bad_text_and_a_bad_binary(void **state) {
     assert_int_not_equal(backend->load(&device, (tl_binary){zeros, sizeof zeros}, &program), TL_OK);
 }
 
+static void refuses_a_forked_child(void **state) {
+    (void)state;
+    int count = 0, status = -1;
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(backend->count(&count) != TL_NO_DEVICE || !strstr(tl_error(), "fork"));
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    assert_ok(backend->count(&count));
+}
+
 int main(void) {
     backend = user_under_test()->backend;
     const struct CMUnitTest tests[] = {
@@ -170,6 +183,7 @@ int main(void) {
         TABLE_TEST(clears_just_the_first_bytes_through_pinned_memory),
         TABLE_TEST(refuses_more_memory_than_there_is),
         TABLE_TEST(reports_a_bad_text_and_a_bad_binary),
+        PLAIN_TEST(refuses_a_forked_child),
     };
     return RUN_ON_DEVICE(tests);
 }

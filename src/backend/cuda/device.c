@@ -33,8 +33,7 @@ static tl_status start_driver(void) {
 
 tl_status tl_cuda_count(int *devices) {
     static tl_loading loading = TL_NOT_LOADED;
-    if (tl_load_once(&loading, start_driver) != TL_OK)
-        return TL_NO_DEVICE;
+    TL_TRY(tl_start_driver_once(&loading, start_driver));
     *devices = found_count;
     return TL_OK;
 }

@@ -41,7 +41,7 @@ static tl_status find_devices(void) {
 
 tl_status tl_opencl_count(int *devices) {
     static tl_loading loading = TL_NOT_LOADED;
-    TL_TRY(tl_load_once(&loading, find_devices));
+    TL_TRY(tl_start_driver_once(&loading, find_devices));
     *devices = found_count;
     return TL_OK;
 }
