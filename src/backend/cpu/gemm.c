@@ -1,91 +1,177 @@
-/* gemm by the host's BLAS, a block on each core. */
-#include "ops/gemm.h"
-#include "backend/cpu/blas.h"
-#include "backend/cpu/device.h"
-#include "blocks/cut.h"
+/* gemm by the host's BLAS or by Tiller's micro-kernels, a block on each core. */
+#include "backend/cpu/gemm.h"
+#include "backend/cpu/micro/pack.h"
+#include "backend/cpu/micro/product.h"
+#include "backend/cpu/rounds.h"
+#include "blocks/array.h"
 #include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { GRAIN = 16, MOST_ROUNDS = 100 };
-static const double round_nanoseconds = 1e8; /* between reports of progress */
+enum { GRAIN = 16 };
 
 typedef void gemm_routine(const char *, const char *, const int *, const int *, const int *,
                           const void *, const void *, const int *, const void *, const int *,
                           const void *, void *, const int *, size_t, size_t);
 static tl_host_family routines = TL_HOST_FAMILY("gemm");
 
+typedef void block_product(tl_isa isa, const tl_array *operands);
+
 typedef struct {
-    tl_blas_gemm gemm;
-    gemm_routine *routine;
+    const tl_array *operands;
+    block_product *multiply;
+    tl_isa isa;
+    int64_t batch_parts, depth_parts;
     tl_cut cut;
-    int64_t batch_parts, first_task;
+    char *partial_sums; /* a matrix like C for each part of the depth but the first */
 } product;
 
-static void *at(const tl_blas_matrix *matrix, int64_t index, int64_t row, int64_t col) {
-    const int64_t place = matrix->op == 'N' ? row + col * matrix->ld : col + row * matrix->ld;
+static void *matrix_at(const tl_blas_matrix *matrix, int64_t index) {
     return (char *)matrix->array->data +
-           (index * matrix->batch_stride + place) * tl_element_size(matrix->array->type);
+           index * matrix->batch_stride * tl_element_size(matrix->array->type);
 }
 
-static void multiply(const product *job, tl_interval matrices, tl_interval rows, tl_interval cols) {
-    const tl_blas_gemm *gemm = &job->gemm;
-    const int m = rows.count, n = cols.count, k = gemm->k;
+bool tl_has_host_gemm(tl_type type) {
+    return tl_host_routine(&routines, type);
+}
+
+void tl_host_gemm(const tl_blas_gemm *gemm) {
+    gemm_routine *routine;
+    *(void **)&routine = tl_host_routine(&routines, gemm->type);
+    const int m = gemm->m, n = gemm->n, k = gemm->k;
     const int lda = gemm->a.ld, ldb = gemm->b.ld, ldc = gemm->c.ld;
     tl_enter_host_blas();
-    for (int64_t index = matrices.first; m && n && index < matrices.first + matrices.count; index++)
-        job->routine(&gemm->a.op, &gemm->b.op, &m, &n, &k, gemm->alpha->data,
-                     at(&gemm->a, index, rows.first, 0), &lda, at(&gemm->b, index, 0, cols.first),
-                     &ldb, gemm->beta->data, at(&gemm->c, index, rows.first, cols.first), &ldc, 1,
-                     1);
+    for (int64_t index = 0; index < gemm->batch; index++)
+        routine(&gemm->a.op, &gemm->b.op, &m, &n, &k, gemm->alpha->data, matrix_at(&gemm->a, index),
+                &lda, matrix_at(&gemm->b, index), &ldb, gemm->beta->data,
+                matrix_at(&gemm->c, index), &ldc, 1, 1);
     tl_leave_host_blas();
 }
 
-static void multiply_block(void *context, int64_t task) {
-    const product *job = context;
-    const tl_cut cut = job->cut;
-    task += job->first_task;
-    multiply(
-        job,
-        tl_cut_length(job->gemm.batch, job->batch_parts, task / cut.row_parts / cut.col_parts, 1),
-        tl_cut_length(job->gemm.m, cut.row_parts, task % cut.row_parts, GRAIN),
-        tl_cut_length(job->gemm.n, cut.col_parts, task / cut.row_parts % cut.col_parts, GRAIN));
-}
-
-static bool takes(const tl_blas_gemm *gemm) {
-    double alpha[2];
-    tl_load_number(gemm->type, gemm->alpha->data, alpha);
-    return (alpha[0] != 0 || alpha[1] != 0) && /* some of OpenBLAS's kernels would read A and B */
+static bool suits_host_blas(const tl_array *operands, tl_blas_gemm *gemm) {
+    return tl_as_blas_gemm(operands, gemm) &&
            (gemm->m | gemm->n | gemm->k | gemm->a.ld | gemm->b.ld | gemm->c.ld) <= INT_MAX;
 }
 
-static tl_status host_gemm(const tl_run *run) {
-    tl_queue *queue = tl_queue_of(run->dev);
-    product job;
-    const tl_blas_gemm *gemm = &job.gemm;
-    if (!queue->has_vendor || !tl_as_blas_gemm(run->arrays, &job.gemm) || !takes(gemm) ||
-        !(*(void **)&job.routine = tl_host_routine(&routines, gemm->type)))
-        return TL_DECLINED;
-    const double nanoseconds = run->call->nanoseconds;
-    const int threads = tl_host_blas.one_thread ? tl_threads_for(queue, nanoseconds) : 1;
-    const int64_t rounds = tl_wants_progress(run)
-                               ? TL_MIN(1 + nanoseconds / threads / round_nanoseconds, MOST_ROUNDS)
-                               : 1;
+static void multiply_by_host_blas(tl_isa isa, const tl_array *operands) {
+    tl_blas_gemm gemm;
+    if (suits_host_blas(operands, &gemm))
+        tl_host_gemm(&gemm);
+    else
+        tl_micro_gemm(isa, operands);
+}
+
+static tl_array partial_sum(const product *job, int64_t part) {
+    const tl_array *C = &job->operands[TL_GEMM_C];
+    char *data = job->partial_sums + (part - 1) * C->rows * C->cols * tl_element_size(C->type);
+    if (C->row_stride != 1)
+        return tl_array_at(data, C->type, C->rows, C->cols);
+    const tl_array transpose = tl_array_at(data, C->type, C->cols, C->rows);
+    return tl_array_transposed(&transpose);
+}
+
+static tl_interval take_piece(int64_t *task, int64_t length, int64_t parts, int64_t grain) {
+    const tl_interval piece = tl_cut_length(length, parts, *task % parts, grain);
+    *task /= parts;
+    return piece;
+}
+
+static void multiply_block(void *context, int64_t task) {
+    static const double zero[2];
+    const product *job = context;
+    tl_array block[TL_GEMM_OPERANDS];
+    memcpy(block, job->operands, sizeof block);
+    tl_array *A = &block[TL_GEMM_A], *B = &block[TL_GEMM_B], *C = &block[TL_GEMM_C];
+    const int64_t depth_part = task % job->depth_parts;
+    const tl_interval terms = take_piece(&task, A->cols, job->depth_parts, GRAIN);
+    const tl_interval rows = take_piece(&task, C->rows, job->cut.row_parts, GRAIN);
+    const tl_interval cols = take_piece(&task, C->cols, job->cut.col_parts, GRAIN);
+    const tl_interval matrices = take_piece(&task, C->batch, job->batch_parts, 1);
+    if (!rows.count || !cols.count)
+        return;
+    if (depth_part > 0) {
+        *C = partial_sum(job, depth_part);
+        block[TL_GEMM_BETA].data = (void *)zero;
+    }
+    *A = tl_array_block(A, rows, terms);
+    *B = tl_array_block(B, terms, cols);
+    *C = tl_array_block(C, rows, cols);
+    *A = tl_array_matrices(A, matrices);
+    *B = tl_array_matrices(B, matrices);
+    *C = tl_array_matrices(C, matrices);
+    job->multiply(job->isa, block);
+}
+
+/* Blocks of a small C would each read much the same of A and B, so a long sum is cut instead, as
+ * far as adding the parts on one core stays cheap. */
+static int64_t parts_of_depth(const tl_run *run, int threads) {
+    const tl_array *C = &run->arrays[TL_GEMM_C];
+    const int64_t depth = run->arrays[TL_GEMM_A].cols, side = TL_MAX(C->rows, C->cols);
+    if (C->batch > 1 || side > 64 * (int64_t)threads || depth < 4 * side)
+        return 1;
+    const double affordable =
+        0.1 * run->call->nanoseconds / threads / ((double)C->rows * (double)C->cols);
+    int64_t parts = TL_MIN(threads, depth / (4 * GRAIN));
+    while (parts > 1 && (threads % parts || (double)parts > affordable))
+        parts--;
+    return TL_MAX(parts, 1);
+}
+
+static tl_status multiply_on(const tl_run *run, int threads, block_product *multiply) {
+    const tl_array *C = &run->arrays[TL_GEMM_C];
+    const tl_isa isa = ((const tl_group *)tl_queue_of(run->dev)->state)->isa;
+    const int64_t rounds = tl_rounds_for(run, threads);
     if (threads * rounds == 1) {
-        multiply(&job, (tl_interval){0, gemm->batch}, (tl_interval){0, gemm->m},
-                 (tl_interval){0, gemm->n});
+        multiply(isa, run->arrays);
         return tl_progress(run, 1);
     }
-    const int64_t blocks = threads * rounds;
-    job.batch_parts = gemm->batch >= 4 * blocks ? blocks : gemm->batch;
-    job.cut = tl_cut_matrix(gemm->m, gemm->n,
-                            gemm->batch >= 4 * blocks || gemm->batch % blocks == 0 ? 1 : blocks);
-    const int64_t tasks = job.batch_parts * job.cut.row_parts * job.cut.col_parts;
-    for (int64_t round = 0; round < rounds; round++) {
-        const tl_interval some = tl_cut_length(tasks, rounds, round, 1);
-        job.first_task = some.first;
-        tl_cpu_parallel(queue, threads, some.count, multiply_block, &job);
-        TL_TRY(tl_progress(run, (round + 1.0) / rounds));
+    product job = {run->arrays, multiply, isa, .depth_parts = parts_of_depth(run, threads)};
+    if (job.depth_parts > 1 && !(job.partial_sums = malloc((job.depth_parts - 1) * C->rows *
+                                                           C->cols * tl_element_size(C->type))))
+        job.depth_parts = 1;
+    const int64_t blocks = threads * rounds / job.depth_parts;
+    const bool whole_matrices = C->batch >= 4 * blocks || C->batch % blocks == 0;
+    job.batch_parts = whole_matrices ? blocks : C->batch;
+    job.cut = tl_cut_matrix(C->rows, C->cols, whole_matrices ? 1 : blocks);
+    const int64_t tasks = job.batch_parts * job.depth_parts * job.cut.row_parts * job.cut.col_parts;
+    const tl_status status = tl_run_in_rounds(run, threads, rounds, tasks, multiply_block, &job);
+    for (int64_t part = 1; status == TL_OK && part < job.depth_parts; part++) {
+        const tl_array sum = partial_sum(&job, part);
+        tl_add_array(&sum, (const double[]){1, 0}, C);
     }
-    return TL_OK;
+    free(job.partial_sums);
+    return status;
+}
+
+/* An alpha of 0, from a tile, must keep A and B from being read. */
+static bool has_terms(const tl_run *run) {
+    const tl_array *alpha = &run->arrays[TL_GEMM_ALPHA];
+    return tl_is_float(run->arrays[TL_GEMM_C].type) && !tl_is_zero_array(alpha);
+}
+
+/* A BLAS copies its operands, which costs as much as a small or skinny product. */
+static bool own_kernels_are_faster(const tl_run *run) {
+    const tl_array *C = &run->arrays[TL_GEMM_C];
+    const tl_group *group = tl_queue_of(run->dev)->state;
+    const int64_t depth = run->arrays[TL_GEMM_A].cols;
+    return group->isa != TL_ISA_BASE && !tl_is_complex(C->type) &&
+           (TL_MIN(C->rows, C->cols) <= 16 || TL_MAX(TL_MAX(C->rows, C->cols), depth) <= 128);
+}
+
+static tl_status host_gemm(const tl_run *run) {
+    tl_blas_gemm gemm;
+    if (!tl_queue_of(run->dev)->has_vendor || own_kernels_are_faster(run) || !has_terms(run) ||
+        !suits_host_blas(run->arrays, &gemm) || !tl_has_host_gemm(gemm.type))
+        return TL_DECLINED;
+    return multiply_on(run, tl_host_blas_threads(run), multiply_by_host_blas);
+}
+
+static tl_status micro_gemm(const tl_run *run) {
+    if (!has_terms(run))
+        return TL_DECLINED;
+    const int threads = tl_threads_for(tl_queue_of(run->dev), run->call->nanoseconds);
+    return multiply_on(run, threads, tl_micro_gemm);
 }
 
 TL_BUILTIN_VARIANT(tl_op_gemm, "cpu", "host blas", host_gemm, 0, TL_CONJUGATES)
+TL_BUILTIN_VARIANT(tl_op_gemm, "cpu", "micro-kernels", micro_gemm, -10, TL_CONJUGATES)
