@@ -35,7 +35,11 @@ typedef enum {
     TL_CANCELLED,
     TL_BAD_FILE,  /* a file that is missing, unreadable or malformed */
     TL_IO_FAILED, /* writing a file failed */
-    TL_DECLINED   /* from a library variant: try the next variant. Calls never return it. */
+    TL_SINGULAR,
+    TL_INCONSISTENT, /* equations without a solution */
+    TL_NOT_FINITE,   /* NaN or Inf where a number is needed */
+    TL_UNSTABLE,     /* floats gave no answer that can be trusted */
+    TL_DECLINED      /* from a library variant: try the next variant. Calls never return it. */
 } tl_status;
 
 /* A sentence that names the argument and the cause of this thread's last failure. It is valid

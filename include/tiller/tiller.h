@@ -15,6 +15,7 @@
 #include <tiller/controller.h>
 #include <tiller/interop.h>
 #include <tiller/launch.h>
+#include <tiller/linalg.h>
 #include <tiller/scalar.h>
 #include <tiller/status.h>
 #include <tiller/tile.h>
