@@ -1,7 +1,7 @@
 # Finds a toolkit for CUDA 12 or later, for tests and benchmarks, and sets TILLER_HAS_CUDA_TOOLKIT.
 # CMake's own module needs nvcc and the runtime, which these do not.
 set(roots ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda)
-find_path(TILLER_CUDA_INCLUDE cublas_v2.h PATHS ${roots} PATH_SUFFIXES include)
+find_path(TILLER_CUDA_INCLUDE cublas_v2.h HINTS ${roots} PATH_SUFFIXES include)
 if(NOT TILLER_CUDA_INCLUDE)
   return()
 endif()

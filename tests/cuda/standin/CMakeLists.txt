@@ -27,5 +27,6 @@ target_compile_definitions(standin-nvrtc PRIVATE STANDIN_REAL_NVRTC="${TILLER_RE
 
 # A private copy of the reference BLAS, so that it neither sees nor disturbs the program's.
 standin_library(cublas ${TILLER_CUDA_MAJOR} cublas.cpp)
+target_compile_options(standin-cublas PRIVATE -std=gnu++17) # spelled out for clang-tidy
 target_link_libraries(standin-cublas PRIVATE standin-cuda ${TILLER_REFERENCE_BLAS_ARCHIVE})
 target_link_options(standin-cublas PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)

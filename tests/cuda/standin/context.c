@@ -38,17 +38,17 @@ CUresult cuDriverGetVersion(int *version) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuGetErrorName(CUresult code, const char **name) {
-    *name = code == CUDA_ERROR_OUT_OF_MEMORY   ? "CUDA_ERROR_OUT_OF_MEMORY"
-            : code == CUDA_ERROR_NO_DEVICE     ? "CUDA_ERROR_NO_DEVICE"
-            : code == CUDA_ERROR_LAUNCH_FAILED ? "CUDA_ERROR_LAUNCH_FAILED"
-                                               : NULL;
-    return *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+CUresult cuGetErrorName(CUresult error, const char **pStr) {
+    *pStr = error == CUDA_ERROR_OUT_OF_MEMORY   ? "CUDA_ERROR_OUT_OF_MEMORY"
+            : error == CUDA_ERROR_NO_DEVICE     ? "CUDA_ERROR_NO_DEVICE"
+            : error == CUDA_ERROR_LAUNCH_FAILED ? "CUDA_ERROR_LAUNCH_FAILED"
+                                                : NULL;
+    return *pStr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuGetErrorString(CUresult code, const char **words) {
-    (void)code;
-    *words = "reported by the stand-in";
+CUresult cuGetErrorString(CUresult error, const char **pStr) {
+    (void)error;
+    *pStr = "reported by the stand-in";
     return CUDA_SUCCESS;
 }
 
@@ -64,9 +64,9 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
+CUresult cuDeviceGetName(char *name, int len, CUdevice device) {
     REQUIRE_DEVICE(device);
-    snprintf(name, (size_t)size, "CUDA stand-in (not a GPU)");
+    snprintf(name, (size_t)len, "CUDA stand-in (not a GPU)");
     return CUDA_SUCCESS;
 }
 
@@ -76,7 +76,7 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attribute, CUdevice device) {
     REQUIRE_DEVICE(device);
     const int capability = setting("CUDA_STANDIN_CAPABILITY", 90);
     const int known[][2] = {{CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, STANDIN_MOST_THREADS},
@@ -91,16 +91,16 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
                             {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, capability % 10}};
     for (size_t k = 0; k < sizeof known / sizeof known[0]; k++)
         if (known[k][0] == (int)attribute) {
-            *value = known[k][1];
+            *pi = known[k][1];
             return CUDA_SUCCESS;
         }
     standin_misuse(__func__, "an attribute that the stand-in has");
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice device) {
     LOCKED;
     REQUIRE_DEVICE(device);
-    *context = &contexts[device];
+    *pctx = &contexts[device];
     contexts[device].device = device;
     contexts[device].active = true;
     return CUDA_SUCCESS;
@@ -138,9 +138,9 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
     return cuCtxPushCurrent(*context);
 }
 
-CUresult cuCtxGetCurrent(CUcontext *context) {
+CUresult cuCtxGetCurrent(CUcontext *pctx) {
     REQUIRE(initialised);
-    *context = depth ? stack[depth - 1] : NULL;
+    *pctx = depth ? stack[depth - 1] : NULL;
     return CUDA_SUCCESS;
 }
 

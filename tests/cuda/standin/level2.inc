@@ -14,23 +14,23 @@
 #define BAND_EXTENTS        n, k
 #define PACKED_EXTENTS      n
 
-cublasStatus_t CUBLAS(gemv)(cublasHandle_t handle, cublasOperation_t op, int64_t m, int64_t n,
+cublasStatus_t CUBLAS(gemv)(cublasHandle_t handle, cublasOperation_t trans, int64_t m, int64_t n,
                             const T *alpha, const T *A, int64_t lda, const T *x, int64_t incx,
                             const T *beta, T *y, int64_t incy) {
     return defer(handle, [=, SCALAR(alpha), SCALAR(beta)] {
         CBLAS(gemv)
-        (CblasColMajor, to_cblas(op), m, n, alpha, matrix(A, m, n, lda), lda,
-         VECTOR(x, op == CUBLAS_OP_N ? n : m), beta, VECTOR(y, op == CUBLAS_OP_N ? m : n));
+        (CblasColMajor, to_cblas(trans), m, n, alpha, matrix(A, m, n, lda), lda,
+         VECTOR(x, trans == CUBLAS_OP_N ? n : m), beta, VECTOR(y, trans == CUBLAS_OP_N ? m : n));
     });
 }
 
-cublasStatus_t CUBLAS(gbmv)(cublasHandle_t handle, cublasOperation_t op, int64_t m, int64_t n,
+cublasStatus_t CUBLAS(gbmv)(cublasHandle_t handle, cublasOperation_t trans, int64_t m, int64_t n,
                             int64_t kl, int64_t ku, const T *alpha, const T *A, int64_t lda,
                             const T *x, int64_t incx, const T *beta, T *y, int64_t incy) {
     return defer(handle, [=, SCALAR(alpha), SCALAR(beta)] {
         CBLAS(gbmv)
-        (CblasColMajor, to_cblas(op), m, n, kl, ku, alpha, matrix(A, kl + ku + 1, n, lda), lda,
-         VECTOR(x, op == CUBLAS_OP_N ? n : m), beta, VECTOR(y, op == CUBLAS_OP_N ? m : n));
+        (CblasColMajor, to_cblas(trans), m, n, kl, ku, alpha, matrix(A, kl + ku + 1, n, lda), lda,
+         VECTOR(x, trans == CUBLAS_OP_N ? n : m), beta, VECTOR(y, trans == CUBLAS_OP_N ? m : n));
     });
 }
 
@@ -46,11 +46,11 @@ cublasStatus_t CUBLAS(gbmv)(cublasHandle_t handle, cublasOperation_t op, int64_t
     }
 #define TRIANGULAR(name, scheme)                                                                   \
     cublasStatus_t CUBLAS(name)(cublasHandle_t handle, cublasFillMode_t uplo,                      \
-                                cublasOperation_t op, cublasDiagType_t diag, scheme##_SIZES,       \
+                                cublasOperation_t trans, cublasDiagType_t diag, scheme##_SIZES,    \
                                 scheme##_PARAMS(const T), T * x, int64_t incx) {                   \
         return defer(handle, [=] {                                                                 \
             CBLAS(name)                                                                            \
-            (CblasColMajor, to_cblas(uplo), to_cblas(op), to_cblas(diag), scheme##_EXTENTS,        \
+            (CblasColMajor, to_cblas(uplo), to_cblas(trans), to_cblas(diag), scheme##_EXTENTS,     \
              scheme, VECTOR(x, n));                                                                \
         });                                                                                        \
     }

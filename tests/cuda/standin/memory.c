@@ -76,16 +76,16 @@ CUresult cuMemFree(CUdeviceptr address) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemHostAlloc(void **host, size_t bytes, unsigned flags) {
+CUresult cuMemHostAlloc(void **pp, size_t bytes, unsigned flags) {
     FALLIBLE;
     REQUIRE(bytes > 0 && flags == 0);
-    *host = standin_create(STANDIN_PINNED, bytes);
+    *pp = standin_create(STANDIN_PINNED, bytes);
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemFreeHost(void *host) {
+CUresult cuMemFreeHost(void *p) {
     LOCKED;
-    standin_destroy(STANDIN_PINNED, host);
+    standin_destroy(STANDIN_PINNED, p);
     return CUDA_SUCCESS;
 }
 
@@ -148,10 +148,10 @@ static void run_fill(const void *data) {
             ((unsigned *)cells)[k] = work->value;
 }
 
-CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t count, CUstream stream) {
-    return standin_defer(stream, run_fill, &(fill){address, count, 1, value}, sizeof(fill));
+CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream stream) {
+    return standin_defer(stream, run_fill, &(fill){dstDevice, N, 1, uc}, sizeof(fill));
 }
 
-CUresult cuMemsetD32Async(CUdeviceptr address, unsigned value, size_t count, CUstream stream) {
-    return standin_defer(stream, run_fill, &(fill){address, count, 4, value}, sizeof(fill));
+CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned ui, size_t N, CUstream stream) {
+    return standin_defer(stream, run_fill, &(fill){dstDevice, N, 4, ui}, sizeof(fill));
 }

@@ -20,14 +20,14 @@ typedef struct {
     _Alignas(PARAM_ALIGNMENT) char params[MOST_PARAM_BYTES];
 } launch;
 
-CUresult cuModuleLoadData(CUmodule *module, const void *data) {
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     FALLIBLE;
-    const standin_image *image = data;
-    if (strcmp(image->stamp, STANDIN_STAMP) != 0)
+    const standin_image *header = image;
+    if (strcmp(header->stamp, STANDIN_STAMP) != 0)
         return CUDA_ERROR_INVALID_IMAGE;
     char path[] = "/tmp/cuda-standin-XXXXXX";
     const int file = mkstemp(path);
-    REQUIRE(file >= 0 && write(file, image + 1, image->size) == (ssize_t)image->size);
+    REQUIRE(file >= 0 && write(file, header + 1, header->size) == (ssize_t)header->size);
     close(file);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     unlink(path);
@@ -38,35 +38,36 @@ CUresult cuModuleLoadData(CUmodule *module, const void *data) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuModuleUnload(CUmodule module) {
+CUresult cuModuleUnload(CUmodule hmod) {
     LOCKED;
-    REQUIRE_OWN(STANDIN_MODULE, module);
-    dlclose(module->library);
-    standin_destroy(STANDIN_MODULE, module);
+    REQUIRE_OWN(STANDIN_MODULE, hmod);
+    dlclose(hmod->library);
+    standin_destroy(STANDIN_MODULE, hmod);
     return CUDA_SUCCESS;
 }
 
-CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
     FALLIBLE;
-    REQUIRE_OWN(STANDIN_MODULE, module);
-    REQUIRE(strcmp(name, "tl_entry") == 0 && dlsym(module->library, name));
-    *function = (CUfunction)module;
+    REQUIRE_OWN(STANDIN_MODULE, hmod);
+    REQUIRE(strcmp(name, "tl_entry") == 0 && dlsym(hmod->library, name));
+    *hfunc = (CUfunction)hmod;
     return CUDA_SUCCESS;
 }
 
-CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
+CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attribute, CUfunction hfunc) {
     FALLIBLE;
-    REQUIRE_OWN(STANDIN_MODULE, function);
+    REQUIRE_OWN(STANDIN_MODULE, hfunc);
     REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-    *value = STANDIN_MOST_THREADS;
+    *pi = STANDIN_MOST_THREADS;
     return CUDA_SUCCESS;
 }
 
-CUresult cuOccupancyMaxPotentialBlockSize(int *blocks, int *threads, CUfunction function,
-                                          CUoccupancyB2DSize shared_for, size_t shared, int limit) {
-    REQUIRE(!shared_for && shared == 0 && limit == 0);
-    *blocks = 8;
-    return cuFuncGetAttribute(threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfunction function,
+                                          CUoccupancyB2DSize blockSizeToDynamicSMemSize,
+                                          size_t dynamicSMemSize, int limit) {
+    REQUIRE(!blockSizeToDynamicSMemSize && dynamicSMemSize == 0 && limit == 0);
+    *minGridSize = 8;
+    return cuFuncGetAttribute(blockSize, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
 }
 
 static void run_launch(const void *data) {
@@ -91,20 +92,21 @@ static void run_launch(const void *data) {
         standin_context(__func__)->fault = CUDA_ERROR_LAUNCH_FAILED;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
-                        CUstream stream, void **params, void **extra) {
+CUresult cuLaunchKernel(CUfunction function, unsigned gridDimX, unsigned gridDimY,
+                        unsigned gridDimZ, unsigned blockDimX, unsigned blockDimY,
+                        unsigned blockDimZ, unsigned shared, CUstream stream, void **params,
+                        void **extra) {
     LOCKED;
     REQUIRE_OWN(STANDIN_MODULE, function);
-    REQUIRE(grid_x && grid_y && grid_z && block_x && block_y && block_z);
-    REQUIRE(grid_x <= INT32_MAX);
-    REQUIRE(grid_y <= STANDIN_MOST_BLOCKS_YZ && grid_z <= STANDIN_MOST_BLOCKS_YZ);
-    REQUIRE((uint64_t)block_x * block_y * block_z <= STANDIN_MOST_THREADS);
-    REQUIRE(block_z <= MOST_THREADS_Z && shared == 0 && !extra);
+    REQUIRE(gridDimX && gridDimY && gridDimZ && blockDimX && blockDimY && blockDimZ);
+    REQUIRE(gridDimX <= INT32_MAX);
+    REQUIRE(gridDimY <= STANDIN_MOST_BLOCKS_YZ && gridDimZ <= STANDIN_MOST_BLOCKS_YZ);
+    REQUIRE((uint64_t)blockDimX * blockDimY * blockDimZ <= STANDIN_MOST_THREADS);
+    REQUIRE(blockDimZ <= MOST_THREADS_Z && shared == 0 && !extra);
 
     launch work = {.module = (CUmodule)function,
-                   .grid_size = {grid_x, grid_y, grid_z},
-                   .block_size = {block_x, block_y, block_z}};
+                   .grid_size = {gridDimX, gridDimY, gridDimZ},
+                   .block_size = {blockDimX, blockDimY, blockDimZ}};
     const standin_kernel *kernel = work.module->kernel;
     unsigned offset = 0;
     for (int k = 0; k < kernel->param_count; k++) {

@@ -37,23 +37,25 @@ nvrtcResult nvrtcVersion(int *major, int *minor) {
     return REAL(nvrtcVersion)(major, minor);
 }
 
-const char *nvrtcGetErrorString(nvrtcResult code) {
-    return REAL(nvrtcGetErrorString)(code);
+const char *nvrtcGetErrorString(nvrtcResult result) {
+    return REAL(nvrtcGetErrorString)(result);
 }
 
-nvrtcResult nvrtcGetNumSupportedArchs(int *count) {
-    return REAL(nvrtcGetNumSupportedArchs)(count);
+nvrtcResult nvrtcGetNumSupportedArchs(int *numArchs) {
+    return REAL(nvrtcGetNumSupportedArchs)(numArchs);
 }
 
-nvrtcResult nvrtcGetSupportedArchs(int *architectures) {
-    return REAL(nvrtcGetSupportedArchs)(architectures);
+nvrtcResult nvrtcGetSupportedArchs(int *supportedArchs) {
+    return REAL(nvrtcGetSupportedArchs)(supportedArchs);
 }
 
-nvrtcResult nvrtcCreateProgram(nvrtcProgram *program, const char *text, const char *name, int count,
-                               const char *const *headers, const char *const *header_names) {
+nvrtcResult nvrtcCreateProgram(nvrtcProgram *program, const char *src, const char *name,
+                               int numHeaders, const char *const *headers,
+                               const char *const *includeNames) {
     *program = calloc(1, sizeof **program);
-    require(*program && ((*program)->text = strdup(text)), "allocate");
-    return REAL(nvrtcCreateProgram)(&(*program)->real, text, name, count, headers, header_names);
+    require(*program && ((*program)->text = strdup(src)), "allocate");
+    return REAL(nvrtcCreateProgram)(&(*program)->real, src, name, numHeaders, headers,
+                                    includeNames);
 }
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program) {
@@ -120,8 +122,8 @@ static nvrtcResult compile_without_driver(nvrtcProgram real, int count,
     return REAL(nvrtcCompileProgram)(real, count + (major > 12 || minor >= 9), all);
 }
 
-nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *const *options) {
-    const nvrtcResult result = compile_without_driver(program->real, count, options);
+nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int numOptions, const char *const *options) {
+    const nvrtcResult result = compile_without_driver(program->real, numOptions, options);
     if (result != NVRTC_SUCCESS)
         return result;
     char folder[] = "/tmp/cuda-standin-XXXXXX", source[64], library[64];
@@ -137,8 +139,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *con
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t *size) {
-    return REAL(nvrtcGetProgramLogSize)(program->real, size);
+nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t *logSizeRet) {
+    return REAL(nvrtcGetProgramLogSize)(program->real, logSizeRet);
 }
 
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char *log) {
@@ -152,12 +154,12 @@ static nvrtcResult image_size(nvrtcProgram program, nvrtcResult real_result, siz
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *size) {
-    return image_size(program, REAL(nvrtcGetCUBINSize)(program->real, size), size);
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *cubinSizeRet) {
+    return image_size(program, REAL(nvrtcGetCUBINSize)(program->real, cubinSizeRet), cubinSizeRet);
 }
 
-nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *size) {
-    return image_size(program, REAL(nvrtcGetPTXSize)(program->real, size), size);
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *ptxSizeRet) {
+    return image_size(program, REAL(nvrtcGetPTXSize)(program->real, ptxSizeRet), ptxSizeRet);
 }
 
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin) {

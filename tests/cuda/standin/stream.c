@@ -37,13 +37,16 @@ static void append(CUgraph list, void (*run)(const void *), const void *data, si
     REQUIRE(item);
     *item = (work){NULL, run, size};
     memcpy(item->data, data, size);
-    *(list->first ? &list->last->next : &list->first) = item;
+    *(list->last ? &list->last->next : &list->first) = item;
     list->last = item;
 }
 
 static void drop_first(CUgraph list) {
     work *item = list->first;
+    REQUIRE(item);
     list->first = item->next;
+    if (list->last == item)
+        list->last = NULL;
     free(item);
 }
 
@@ -117,10 +120,10 @@ CUresult cuStreamDestroy(CUstream stream) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *pctx) {
     LOCKED;
-    *context = standin_owner(STANDIN_STREAM, stream);
-    REQUIRE(*context);
+    *pctx = standin_owner(STANDIN_STREAM, stream);
+    REQUIRE(*pctx);
     return CUDA_SUCCESS;
 }
 
@@ -186,23 +189,23 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
     return failure;
 }
 
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph graph,
                                      unsigned long long flags) {
     FALLIBLE;
     REQUIRE_OWN(STANDIN_GRAPH, graph);
     REQUIRE(flags == 0);
-    *executable = standin_create(STANDIN_EXECUTABLE, sizeof **executable);
+    *phGraphExec = standin_create(STANDIN_EXECUTABLE, sizeof **phGraphExec);
     for (const work *item = graph->first; item; item = item->next)
-        append(&(*executable)->nodes, item->run, item->data, item->size);
+        append(&(*phGraphExec)->nodes, item->run, item->data, item->size);
     return CUDA_SUCCESS;
 }
 
-CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
+CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream stream) {
     FALLIBLE;
-    REQUIRE_OWN(STANDIN_EXECUTABLE, executable);
+    REQUIRE_OWN(STANDIN_EXECUTABLE, hGraphExec);
     stream = resolve(stream);
     REQUIRE(!stream->capture);
-    for (const work *item = executable->nodes.first; item; item = item->next)
+    for (const work *item = hGraphExec->nodes.first; item; item = item->next)
         enqueue(stream, item->run, item->data, item->size);
     return CUDA_SUCCESS;
 }
@@ -220,6 +223,6 @@ CUresult cuGraphDestroy(CUgraph graph) {
     return destroy_nodes(STANDIN_GRAPH, graph);
 }
 
-CUresult cuGraphExecDestroy(CUgraphExec executable) {
-    return destroy_nodes(STANDIN_EXECUTABLE, &executable->nodes);
+CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) {
+    return destroy_nodes(STANDIN_EXECUTABLE, &hGraphExec->nodes);
 }
