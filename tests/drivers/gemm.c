@@ -58,6 +58,32 @@ static void takes_its_workspace_from_the_pool(void **state) {
     assert_ok(tl_free(C));
 }
 
+/* CLBlast has other kernels for large products. The last row, the last column and the diagonal of
+ * each matrix are checked; small integers make them exact. */
+static void check_large(tl_ctrl *dev, tl_type type, int64_t batch) {
+    enum { M = 901, N = 907, K = 911, FORM = MATRIX_BLAS_VIEW | MATRIX_SMALL_INTEGERS };
+    test_matrix A = matrix_random(type, batch, M, K, FORM), B = matrix_random(type, 1, K, N, FORM);
+    test_matrix C = matrix_random(type, batch, M, N, FORM);
+    start_tracing();
+    assert_ok(tl_gemm(dev, 2, A.tile, B.tile, -1, C.tile));
+    assert_int_equal(vendor_calls(dev), 1);
+    for (int64_t at = 0; at < matrix_size(&C); at++) {
+        const int64_t b = at / N / M, i = at / N % M, j = at % N;
+        const bool checked = i == j || i == M - 1 || j == N - 1;
+        C.tolerance[at] = checked ? 0 : INFINITY;
+        C.model[at] *= -1;
+        for (int64_t k = 0; checked && k < K; k++)
+            C.model[at] += 2 * MODEL(&A, b, i, k) * MODEL(&B, 0, k, j);
+    }
+    assert_matrix_and_free(&C);
+    matrix_free(&A), matrix_free(&B);
+}
+
+static void takes_large_views_and_batches(void **state) {
+    check_large(*state, TL_F32, 1);
+    check_large(*state, TL_F32, 2);
+}
+
 /* Bit 0 of on_device is for alpha, and bit 1 for beta. Two calls are queued or recorded together,
  * so that the second's host scalar cannot be confused with the first's. */
 static void check_scalars(tl_ctrl *dev, tl_type type, int on_device, bool recorded) {
@@ -106,8 +132,8 @@ static void takes_scalars_from_either_side(void **state) {
 
 int main(void) {
     setenv("NVIDIA_TF32_OVERRIDE", "1", true); /* which must make no difference */
-    const struct CMUnitTest tests[] = {DEVICE_TEST(takes_products_and_batches),
-                                       DEVICE_TEST(takes_its_workspace_from_the_pool),
-                                       DEVICE_TEST(takes_scalars_from_either_side)};
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(takes_products_and_batches), DEVICE_TEST(takes_its_workspace_from_the_pool),
+        DEVICE_TEST(takes_large_views_and_batches), DEVICE_TEST(takes_scalars_from_either_side)};
     return RUN_ON_DEVICE(tests);
 }
