@@ -1,2 +1,9 @@
-tiller_test_program(level3 level3.c problem.c)
+tiller_test_program(level3 level3.c problem.c spread.c)
 tiller_test_on_devices(level3 ALSO_WITHOUT_VENDOR)
+
+tiller_test_program(gemm-blocks products.c spread.c)
+tiller_test_on_devices(gemm-blocks ALSO_WITHOUT_VENDOR EXCEPT sim)
+foreach(isa avx2 base)
+  tiller_test(gemm-blocks.cpu.${isa} COMMAND test-gemm-blocks LABELS cpu
+              ENVIRONMENT TILLER_DEVICE=cpu TILLER_VENDOR=off TILLER_ISA=${isa})
+endforeach()

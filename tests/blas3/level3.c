@@ -1,8 +1,8 @@
 /* Level 3 apart from gemm, against the reference BLAS. */
 #include "ops/level3.h"
 #include "blas3/problem.h"
+#include "blas3/spread.h"
 #include "core/backend.h"
-#include <sys/mman.h>
 
 /* Where each type means compiling, a run takes one, which the seed and the configuration choose. */
 static bool is_brief(void) {
@@ -201,37 +201,18 @@ static void replays_read_scalars_anew(void **state) {
     }
 }
 
-/* The pages between the rows are never touched, so they cost nothing. */
-static void spread_out(test_matrix *matrix, int64_t ld, tl_tile *tile, void **memory) {
-    const size_t bytes = (matrix->rows + 1) * ld * tl_type_size(matrix->type);
-    *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
-                   -1, 0);
-    if (*memory == MAP_FAILED)
-        skip();
-    madvise(*memory, bytes, MADV_NOHUGEPAGE);
-    *tile = tl_wrap_as(matrix->type,
-                       (tl_layout){.rows = matrix->rows, .cols = matrix->cols, .ld = ld}, *memory);
-}
-
 static void offsets_past_two_to_the_31(void **state) {
     for (int round = 0; round < 2 * ROUTINES; round++) {
-        const int64_t ld = round < ROUTINES ? (1 << 29) + 3 : (INT64_C(1) << 31) + 3;
-        problem p = problem_make(round % ROUTINES, type_for(*state, 0), 6, 6, MATRIX_PLAIN);
-        problem wide = p;
-        test_matrix *given[] = {&p.A, &p.B, &p.C}, *spread[] = {&wide.A, &wide.B, &wide.C};
-        void *memory[3];
-        for (int k = 0; k < 3; k++) {
-            spread_out(given[k], ld, &spread[k]->tile, &memory[k]);
-            assert_ok(tl_copy(*state, given[k]->tile, spread[k]->tile));
-        }
-        assert_ok(problem_submit(*state, &wide, scalar_of(problem_alpha_type(&p), p.alpha),
+        problem p = problem_make(round % ROUTINES, type_for(*state, 0), 6, 6, MATRIX_PLAIN),
+                far = p;
+        const test_matrix *given[] = {&p.A, &p.B, &p.C};
+        const spread wide = spread_out(*state, given, round < ROUTINES);
+        far.A.tile = wide.tiles[0];
+        far.B.tile = wide.tiles[1];
+        far.C.tile = wide.tiles[2];
+        assert_ok(problem_submit(*state, &far, scalar_of(problem_alpha_type(&p), p.alpha),
                                  scalar_of(problem_beta_type(&p), p.beta)));
-        assert_ok(tl_write(wide.C.tile));
-        assert_ok(tl_copy(*state, wide.C.tile, p.C.tile));
-        for (int k = 0; k < 3; k++) {
-            FREE_TILES(spread[k]->tile);
-            munmap(memory[k], (given[k]->rows + 1) * ld * tl_type_size(p.type));
-        }
+        gather_result(*state, &wide, &p.C);
         problem_expect(&p);
         problem_finish(&p);
     }

@@ -15,6 +15,9 @@ struct double2; /* cuDoubleComplex */
     X(CUBLAS_STATUS_ALLOC_FAILED, 3) \
     X(CUBLAS_STATUS_NOT_SUPPORTED, 15) \
     X(CUBLAS_OP_N, 0) X(CUBLAS_OP_T, 1) X(CUBLAS_OP_C, 2) \
+    X(CUBLAS_FILL_MODE_LOWER, 0) X(CUBLAS_FILL_MODE_UPPER, 1) \
+    X(CUBLAS_DIAG_NON_UNIT, 0) X(CUBLAS_DIAG_UNIT, 1) \
+    X(CUBLAS_SIDE_LEFT, 0) X(CUBLAS_SIDE_RIGHT, 1) \
     X(CUBLAS_POINTER_MODE_HOST, 0) X(CUBLAS_POINTER_MODE_DEVICE, 1) \
     X(CUBLAS_DEFAULT_MATH, 0) X(CUBLAS_PEDANTIC_MATH, 2) \
     X(MAJOR_VERSION, 0) X(MINOR_VERSION, 1) X(PATCH_LEVEL, 2)
@@ -32,6 +35,26 @@ struct double2; /* cuDoubleComplex */
       int64_t, int64_t, const T *, const T *, int64_t, long long, const T *, int64_t, long long, \
       const T *, T *, int64_t, long long, int64_t)
 
+/* symm and syr2k have the same parameters. Beta is the type of beta, and of a rank k's alpha. */
+#define TL_CUBLAS_TWO_INPUTS(X, name, T, Beta) \
+    X(cublas##name##_v2_64, unsigned, cublasHandle_t, unsigned, unsigned, int64_t, int64_t, \
+      const T *, const T *, int64_t, const T *, int64_t, const Beta *, T *, int64_t)
+#define TL_CUBLAS_RANK_K(X, name, T, Beta) \
+    X(cublas##name##_v2_64, unsigned, cublasHandle_t, unsigned, unsigned, int64_t, int64_t, \
+      const Beta *, const T *, int64_t, const Beta *, T *, int64_t)
+#define TL_CUBLAS_LEVEL3(X, L, T) \
+    TL_CUBLAS_TWO_INPUTS(X, L##symm, T, T) \
+    TL_CUBLAS_TWO_INPUTS(X, L##syr2k, T, T) \
+    TL_CUBLAS_RANK_K(X, L##syrk, T, T) \
+    X(cublas##L##trmm_v2_64, unsigned, cublasHandle_t, unsigned, unsigned, unsigned, unsigned, \
+      int64_t, int64_t, const T *, const T *, int64_t, const T *, int64_t, T *, int64_t) \
+    X(cublas##L##trsm_v2_64, unsigned, cublasHandle_t, unsigned, unsigned, unsigned, unsigned, \
+      int64_t, int64_t, const T *, const T *, int64_t, T *, int64_t)
+#define TL_CUBLAS_LEVEL3_HERMITIAN(X, L, T, Real) \
+    TL_CUBLAS_TWO_INPUTS(X, L##hemm, T, T) \
+    TL_CUBLAS_TWO_INPUTS(X, L##her2k, T, Real) \
+    TL_CUBLAS_RANK_K(X, L##herk, T, Real)
+
 #define TL_CUBLAS_FUNCTIONS(X) \
     X(cublasCreate_v2, unsigned, cublasHandle_t *) \
     X(cublasDestroy_v2, unsigned, cublasHandle_t) \
@@ -41,6 +64,9 @@ struct double2; /* cuDoubleComplex */
     X(cublasSetPointerMode_v2, unsigned, cublasHandle_t, unsigned) \
     X(cublasSetStream_v2, unsigned, cublasHandle_t, CUstream) \
     X(cublasSetWorkspace_v2, unsigned, cublasHandle_t, void *, size_t) \
+    TL_CUBLAS_SDCZ(X, TL_CUBLAS_LEVEL3) \
+    TL_CUBLAS_LEVEL3_HERMITIAN(X, C, struct float2, float) \
+    TL_CUBLAS_LEVEL3_HERMITIAN(X, Z, struct double2, double) \
     TL_CUBLAS_SDCZ(X, TL_CUBLAS_GEMM)
 /* clang-format on */
 

@@ -4,10 +4,9 @@
  * lanes of a vector: MASK(lanes), LOAD_PART(address, mask) and STORE_PART(address, mask, vector).
  */
 
-#define VECTOR NAMED(vector)
-#define LANES  ((int)(VECTOR_BYTES / sizeof(REAL)))
-/* The sanitizers would keep the sums in memory, at many times the cost. Guard cells check these. */
-#define KERNEL   TARGET __attribute__((no_sanitize("address", "thread", "undefined"))) static
+#define VECTOR   NAMED(vector)
+#define LANES    ((int)(VECTOR_BYTES / sizeof(REAL)))
+#define KERNEL   TARGET static
 #define INLINED  KERNEL inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
@@ -109,10 +108,9 @@ INLINED void NAMED(each_patch)(const bool dot, const int rows, const int width,
             for (int64_t p = 0; p < job->panels.count; p++) {
                 if (dot)
                     NAMED(dot_patch)
-                    (rows, width, job, a, b + p * job->panels.b, c + p * job->panels.c);
-                else
-                    NAMED(outer_patch)
-                    (rows, width, job, a, b + p * job->panels.b, c + p * job->panels.c);
+                (rows, width, job, a, b + p * job->panels.b, c + p * job->panels.c);
+                else NAMED(outer_patch)(rows, width, job, a, b + p * job->panels.b,
+                                        c + p * job->panels.c);
             }
     }
 }
