@@ -3,7 +3,7 @@ pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
 # The library's code, which the tests also link directly to reach its insides.
 add_library(tiller_objects OBJECT)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     core/*.c ops/*.c blocks/*.c backend/*.c residue/*.c blas/*.c open/*.c)
+     core/*.c ops/*.c blocks/*.c backend/*.c residue/*.c blas/*.c linalg/*.c open/*.c)
 set(kernels ${sources})
 list(FILTER kernels INCLUDE REGEX "\\.kernel\\.c$")
 list(FILTER sources EXCLUDE REGEX "\\.kernel\\.c$")

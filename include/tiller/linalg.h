@@ -68,8 +68,7 @@ TL_API tl_status tl_nullspace(tl_ctrl *dev, const tl_factors *F, tl_tile *basis)
  * is queued; otherwise it waits. */
 TL_API tl_status tl_solve_factored(tl_ctrl *dev, const tl_factors *F, tl_tile B, tl_tile X);
 
-/* X becomes the inverse of a square A, or the call gives TL_SINGULAR. X may not share elements with
- * F.lu. Modulo p it is queued. */
+/* X becomes the inverse of a square A, or the call gives TL_SINGULAR. Modulo p it is queued. */
 TL_API tl_status tl_inverse_factored(tl_ctrl *dev, const tl_factors *F, tl_tile X);
 
 /* Estimates 1 / (|A| |inverse of A|) in the 1-norm, for a square float matrix as it was scaled. */

@@ -70,6 +70,10 @@ bool tl_operand_is(const tl_operand *operand, double number);
 /* Where a view of an operand or of scratch is. */
 tl_status tl_locate(tl_tile tile, tl_array *array);
 
+/* Copies host memory into an output that has no gaps, on a device with memory of its own. It
+ * waits. */
+tl_status tl_upload_result(const tl_run *run, int operand, const void *elements);
+
 /* tl_launch_array with the time on one core, where the sizes of the space and the tiles do not tell
  * it. */
 tl_status tl_launch_costing(tl_ctrl *dev, tl_kernel *kernel, tl_space space, double nanoseconds,

@@ -144,17 +144,18 @@ tl_status tl_free_scratch(const tl_tile *tile) {
     return tl_fail(TL_BAD_STATE, "tl_free: a variant may free only the tiles that it makes");
 }
 
-static tl_status download(tl_ctrl *dev, const tl_array *array, size_t bytes, void *elements) {
+static tl_status transfer(tl_ctrl *dev, tl_direction direction, const tl_array *array, size_t bytes,
+ void *elements) {
     tl_lock();
     tl_await_tick(dev, ++dev->tick);
     tl_status status = dev->stream_fault ? tl_raise(dev->stream_fault) : TL_OK;
-    tl_totals.downloads++;
-    tl_totals.downloaded_bytes += bytes;
+    *(direction == TL_UPLOAD ? &tl_totals.uploads : &tl_totals.downloads) += 1;
+    *(direction == TL_UPLOAD ? &tl_totals.uploaded_bytes : &tl_totals.downloaded_bytes) += bytes;
     tl_unlock();
     TL_TRY(status);
     const size_t offset = array->offset * tl_element_size(array->type);
     const tl_planes planes = {
-        {TL_DOWNLOAD, elements, array->buffer, bytes, offset, bytes, bytes, 1}, 1, bytes, bytes};
+        {direction, elements, array->buffer, bytes, offset, bytes, bytes, 1}, 1, bytes, bytes};
     return tl_copy_planes(dev->memory, &planes);
 }
 
@@ -171,12 +172,20 @@ tl_status tl_get_nested(tl_tile tile, void *elements) {
         return tl_fail(TL_BAD_STATE, "a graph cannot wait for the device");
     const size_t bytes = tl_elements(&tile) * tl_element_size(tile.type);
     if (tl_step_of(&array) == 1 && !tile.conjugated)
-        return download(job->dev, &array, bytes, elements);
+        return transfer(job->dev, TL_DOWNLOAD, &array, bytes, elements);
     const tl_tile packed = tl_new_batch(tile.type, tile.batch, tile.rows, tile.cols);
     TL_TRY(tl_locate(packed, &array));
     TL_TRY(tl_submit_copy(job->dev, &tile, &packed));
-    TL_TRY(download(job->dev, &array, bytes, elements));
+    TL_TRY(transfer(job->dev, TL_DOWNLOAD, &array, bytes, elements));
     return tl_free(packed);
+}
+
+tl_status tl_upload_result(const tl_run *run, int operand, const void *elements) {
+    tl_job *job = tl_thread.frame->job;
+    const tl_array *array = &run->arrays[operand];
+    const size_t bytes = tl_elements(&run->call->operands[operand].tile) * tl_element_size(array->type);
+    job->waited = job->touched = true;
+    return bytes ? transfer(job->dev, TL_UPLOAD, array, bytes, (void *)elements) : TL_OK;
 }
 
 tl_tile tl_run_tile(const tl_run *run, int argument) {

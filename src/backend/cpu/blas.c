@@ -2,7 +2,6 @@
 #include "backend/library.h"
 #include "core/isa.h"
 #include <dlfcn.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +15,7 @@ static const char *const one_thread_settings[] = {"OPENBLAS_NUM_THREADS=1", "OMP
 
 static char **private_environment;
 static char core_setting[64] = "TILLER_PRIVATE_BLAS=1"; /* a place for OPENBLAS_CORETYPE */
-static locale_t (*private_uselocale)(locale_t);
+static tl_uselocale_fn *private_uselocale;
 static int (*set_mkl_threads)(int);
 static _Thread_local int mkl_threads_before;
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
@@ -24,6 +23,10 @@ static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 const char *tl_named_host_blas(void) {
     const char *name = secure_getenv("TILLER_HOST_BLAS");
     return name && *name ? name : NULL;
+}
+
+const char *tl_host_blas_name(void) {
+    return tl_named_host_blas() ? tl_named_host_blas() : "libopenblas.so.0";
 }
 
 /* A lasting copy of the environment, led by Tiller's settings, since the first of a name counts. */
@@ -43,14 +46,15 @@ static bool copy_environment(void) {
 }
 
 /* LM_ID_BASE if there is no room for another namespace. */
-static Lmid_t make_namespace(void) {
-    void *libc = copy_environment() ? dlmopen(LM_ID_NEWLM, "libc.so.6", RTLD_NOW) : NULL;
+static Lmid_t make_namespace(tl_uselocale_fn **its_uselocale) {
+    const bool copied = private_environment || copy_environment();
+    void *libc = copied ? dlmopen(LM_ID_NEWLM, "libc.so.6", RTLD_NOW) : NULL;
     char ***environment = libc ? dlsym(libc, "environ") : NULL;
     Lmid_t space;
     if (!environment || dlinfo(libc, RTLD_DI_LMID, &space) != 0)
         return LM_ID_BASE;
     *environment = private_environment;
-    *(void **)&private_uselocale = dlsym(libc, "uselocale");
+    *(void **)its_uselocale = dlsym(libc, "uselocale");
     return space;
 }
 
@@ -121,8 +125,8 @@ static void describe(const char *name) {
 }
 
 static tl_status load(void) {
-    const char *name = tl_named_host_blas() ? tl_named_host_blas() : "libopenblas.so.0";
-    const Lmid_t space = make_namespace();
+    const char *name = tl_host_blas_name();
+    const Lmid_t space = make_namespace(&private_uselocale);
     void *handle = reopened_if_mkl(open_with_best_kernels(space, name), name);
     const tl_status status = handle ? check(handle, name) : tl_fail(TL_NO_DEVICE, "%s", dlerror());
     if (status != TL_OK)
@@ -139,6 +143,11 @@ static tl_status load(void) {
 tl_status tl_load_host_blas(void) {
     static tl_loading loading = TL_NOT_LOADED;
     return tl_load_once(&loading, load);
+}
+
+void *tl_open_private_copy(const char *name, tl_uselocale_fn **its_uselocale) {
+    const Lmid_t space = make_namespace(its_uselocale);
+    return space == LM_ID_BASE ? NULL : dlmopen(space, name, RTLD_NOW | RTLD_LOCAL);
 }
 
 void tl_enter_host_blas(void) {

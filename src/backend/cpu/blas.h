@@ -7,6 +7,7 @@
 #define TILLER_BACKEND_CPU_BLAS_H
 
 #include "core/type.h"
+#include <locale.h>
 #include <tiller/variant.h>
 
 typedef struct {
@@ -20,8 +21,15 @@ extern tl_host_library tl_host_blas;
 
 /* $TILLER_HOST_BLAS, or null. */
 const char *tl_named_host_blas(void);
+/* That, or the default. */
+const char *tl_host_blas_name(void);
 /* Loads it the first time, and gives the same outcome every time. */
 tl_status tl_load_host_blas(void);
+
+/* Loads a library into a further namespace with the same environment, after tl_load_host_blas; null
+ * if that fails. A thread must pass LC_GLOBAL_LOCALE to its_uselocale before it calls in. */
+typedef locale_t tl_uselocale_fn(locale_t);
+void *tl_open_private_copy(const char *name, tl_uselocale_fn **its_uselocale);
 
 /* Every thread brackets its calls into the library with these. */
 void tl_enter_host_blas(void);

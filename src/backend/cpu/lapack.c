@@ -1,0 +1,164 @@
+#include "backend/cpu/lapack.h"
+#include "backend/cpu/blas.h"
+#include "backend/cpu/device.h"
+#include "backend/library.h"
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_ARGUMENTS = 20 };
+static const double threads_pay_nanoseconds = 5e6;
+
+const char tl_workspaces[3];
+
+typedef struct {
+    void *handle;
+    tl_uselocale_fn *uselocale; /* null for the host BLAS itself */
+} library;
+
+static library serial, threaded;
+static pthread_mutex_t threaded_turn = PTHREAD_MUTEX_INITIALIZER;
+static pid_t threads_process; /* they do not survive a fork */
+
+/* clang-format off */
+#define THREAD_FUNCTIONS(X) \
+    X(openblas_get_num_threads, int, void) \
+    X(openblas_set_num_threads, void, int) \
+    X(openblas_setaffinity, int, int, size_t, cpu_set_t *)
+/* clang-format on */
+static struct { THREAD_FUNCTIONS(TL_POINTER_AS) } control;
+
+static tl_status load_serial(void) {
+    if (tl_load_host_blas() == TL_OK && dlsym(tl_host_blas.handle, "dgesdd_"))
+        serial.handle = tl_host_blas.handle;
+    else
+        serial.handle = tl_open_private_copy("liblapack.so.3", &serial.uselocale);
+    return serial.handle ? TL_OK
+                         : tl_fail(TL_NO_DEVICE, "this needs LAPACK, but the host BLAS has none, and "
+                                                 "liblapack.so.3 does not load; install OpenBLAS");
+}
+
+static tl_status load_threaded(void) {
+    if (serial.uselocale || !tl_host_blas.one_thread ||
+        !dlsym(serial.handle, "openblas_setaffinity") ||
+        !(threaded.handle = tl_open_private_copy(tl_host_blas_name(), &threaded.uselocale)))
+        return tl_fail(TL_NO_DEVICE, "there is no threaded LAPACK");
+    threads_process = getpid();
+    return tl_bind_library(threaded.handle, "OpenBLAS", THREAD_FUNCTIONS(TL_SYMBOL_NAME), &control);
+}
+
+/* OpenBLAS counts the calling thread last. That one stays where it is, and the others avoid it. */
+static void place_threads(const tl_cpus *cpus, int wanted) {
+    control.openblas_set_num_threads(wanted);
+    const int helpers = control.openblas_get_num_threads() - 1, here = sched_getcpu();
+    for (int helper = 0, k = 0; helper < helpers && k < cpus->count; k++) {
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(cpus->cpu[k], &one);
+        if (cpus->cpu[k] != here)
+            control.openblas_setaffinity(helper++, sizeof one, &one);
+    }
+}
+
+/* The copy serves one call at a time. Others meanwhile use one core each. */
+static bool take_threads(tl_queue *queue, double nanoseconds) {
+    static tl_loading loading = TL_NOT_LOADED;
+    if (nanoseconds < threads_pay_nanoseconds)
+        return false;
+    const bool on_host = queue->device->backend->in_host_memory;
+    const tl_cpus *cpus = on_host ? tl_cpus_of(queue) : tl_process_cpus();
+    const int wanted = on_host ? tl_threads_for(queue, nanoseconds) : cpus->count;
+    if (wanted < 2 || tl_load_once(&loading, load_threaded) != TL_OK ||
+        threads_process != getpid() || pthread_mutex_trylock(&threaded_turn) != 0)
+        return false;
+    threaded.uselocale(LC_GLOBAL_LOCALE);
+    place_threads(cpus, wanted);
+    return true;
+}
+
+tl_status tl_enter_lapack(tl_lapack *lapack, tl_queue *queue, tl_type type, double nanoseconds) {
+    static tl_loading loading = TL_NOT_LOADED;
+    TL_TRY(tl_load_once(&loading, load_serial));
+    const bool shared = take_threads(queue, nanoseconds);
+    *lapack = (tl_lapack){shared ? threaded.handle : serial.handle, type, shared, 0};
+    if (serial.uselocale)
+        serial.uselocale(LC_GLOBAL_LOCALE);
+    if (!shared)
+        tl_enter_host_blas();
+    return TL_OK;
+}
+
+void tl_leave_lapack(const tl_lapack *lapack) {
+    if (lapack->threaded)
+        pthread_mutex_unlock(&threaded_turn);
+    else
+        tl_leave_host_blas();
+}
+
+/* ---- Calling a routine ---- */
+
+typedef struct {
+    void *memory;
+    int length; /* -1 asks for it */
+    bool used;
+    double answer[2];
+} workspace;
+
+typedef const void *word;
+typedef void routine(word, word, word, word, word, word, word, word, word, word, word, word, word,
+                     word, word, word, word, word, word, word);
+
+/* What follows the arguments is 1: the hidden lengths of their characters. */
+static void invoke(routine *function, const word *arguments, int count, workspace *spaces) {
+    word w[MOST_ARGUMENTS];
+    int next = 0;
+    for (int k = 0; k < count; k++) {
+        const uintptr_t kind = (uintptr_t)arguments[k] - (uintptr_t)tl_workspaces;
+        if (kind < sizeof tl_workspaces) {
+            spaces[kind].used = true;
+            w[next++] = spaces[kind].memory ? spaces[kind].memory : spaces[kind].answer;
+            w[next++] = &spaces[kind].length;
+        } else if (arguments[k]) {
+            w[next++] = arguments[k];
+        }
+    }
+    while (next < MOST_ARGUMENTS)
+        w[next++] = (word)1; /* NOLINT(performance-no-int-to-ptr) */
+    function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13],
+             w[14], w[15], w[16], w[17], w[18], w[19]);
+}
+
+static tl_status provide(workspace *space, tl_type type, const char *name) {
+    double parts[2];
+    tl_load_number(type, space->answer, parts);
+    const double length = parts[0] * (1 + 0x1p-22) + 1; /* a float may have rounded it down */
+    if (!(length >= 1 && length <= INT_MAX))
+        return tl_fail(TL_TOO_LARGE, "the matrix is too large for LAPACK's %s", name);
+    space->length = (int)length;
+    space->memory = malloc(space->length * tl_element_size(type));
+    return space->memory ? TL_OK : tl_fail(TL_NO_MEMORY, "the host has no memory for %s", name);
+}
+
+tl_status tl_call_lapack(tl_lapack *lapack, const char *name, const void *const *arguments,
+                         int count) {
+    char symbol[16];
+    routine *function;
+    snprintf(symbol, sizeof symbol, "%c%s_", "sdcz"[lapack->type - TL_F32], name);
+    if (!(*(void **)&function = dlsym(lapack->handle, symbol)))
+        return tl_fail(TL_NO_DEVICE, "the host's LAPACK has no %s", symbol);
+    const tl_type types[] = {lapack->type, tl_real_type(lapack->type), TL_I32};
+    workspace spaces[] = {{.length = -1}, {.length = -1}, {.length = -1}};
+    invoke(function, arguments, count, spaces);
+    tl_status status = TL_OK;
+    for (size_t k = 0; k < TL_LENGTH(spaces) && status == TL_OK; k++)
+        status = spaces[k].used ? provide(&spaces[k], types[k], symbol) : TL_OK;
+    if (spaces[0].used && status == TL_OK)
+        invoke(function, arguments, count, spaces);
+    for (size_t k = 0; k < TL_LENGTH(spaces); k++)
+        free(spaces[k].memory);
+    if (status == TL_OK && lapack->info < 0)
+        return tl_fail(TL_TASK_FAILED, "%s refused its argument %d", symbol, -lapack->info);
+    return status;
+}

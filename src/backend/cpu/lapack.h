@@ -1,0 +1,38 @@
+/* LAPACK on the host, for variants on any device.
+ *
+ * Tiller cannot cut an eigenvalue problem or an SVD into blocks. For large ones it loads a second
+ * private copy of OpenBLAS, whose own threads it pins to the controller's cores. */
+#ifndef TILLER_BACKEND_CPU_LAPACK_H
+#define TILLER_BACKEND_CPU_LAPACK_H
+
+#include "core/backend.h"
+#include "core/error.h"
+
+typedef struct {
+    void *handle;
+    tl_type type;
+    bool threaded;
+    int info; /* pass its address */
+} tl_lapack;
+
+/* For work of this length on one core. After TL_OK, tl_leave_lapack follows. */
+tl_status tl_enter_lapack(tl_lapack *lapack, tl_queue *queue, tl_type type, double nanoseconds);
+void tl_leave_lapack(const tl_lapack *lapack);
+
+/* Among a routine's arguments, each of these stands for a workspace and its length, which the
+ * routine is first asked for: of the element type, of the real type, and of int. */
+extern const char tl_workspaces[3];
+#define TL_WORK      (&tl_workspaces[0])
+#define TL_REAL_WORK (&tl_workspaces[1])
+#define TL_INT_WORK  (&tl_workspaces[2])
+
+/* Calls a routine of LAPACK or BLAS, named without its type's letter. Arguments are pointers. Null
+ * ones are left out, so one list can serve the real and the complex form. */
+#define TL_LAPACK(lapack, name, ...)                                                               \
+    tl_call_lapack(lapack, name, (const void *[]){__VA_ARGS__},                                    \
+                   sizeof((const void *[]){__VA_ARGS__}) / sizeof(void *))
+tl_status tl_call_lapack(tl_lapack *lapack, const char *name, const void *const *arguments,
+                         int count);
+#define TL_INT(value) (&(const int){(int)(value)})
+
+#endif

@@ -1,0 +1,158 @@
+/* Columns are halved until some variant of tl_op_panel takes them. Between the halves come row
+ * exchanges, one trsm and one gemm. */
+#include "linalg/eliminate.h"
+#include "core/backend.h"
+#include "linalg/move.h"
+#include "linalg/panel.h"
+#include "linalg/scope.h"
+#include "ops/linalg.h"
+#include <tiller/blas.h>
+#include <tiller/modular.h>
+
+TL_DECLARE(tl_op_narrow_panel);
+
+/* Of the 32 + w top rows of a random panel, w are independent but for a chance of 2^-32. */
+enum { SPARE_ROWS = 32 };
+
+typedef struct {
+    const tl_run *run;
+    tl_tile A, steps;
+    int64_t rank; /* so far. Those pivots have moved to the first rows and columns. */
+} elimination;
+
+/* ---- Panels ---- */
+
+static tl_status kernel_panel(const tl_run *run) {
+    const tl_tile A = tl_run_tile(run, TL_PANEL_A), steps = tl_run_tile(run, TL_PANEL_STEPS);
+    const uint64_t p = tl_type_modulus(A.type);
+    if (A.cols > (p ? TL_MODULAR_PANEL : TL_FLOAT_PANEL))
+        return TL_DECLINED;
+    const tl_modulus modulus = p ? tl_modulus_of(p) : (tl_modulus){0};
+    return tl_launch(run->dev, &tl_op_narrow_panel, tl_over(1), A, steps, run->call->options[0],
+                     TL_BY_VALUE(modulus));
+}
+
+TL_BUILTIN_VARIANT(tl_op_panel, "any", "kernel", kernel_panel, 0, 0)
+
+/* found gets the number of pivots, and moved whether one lies off the diagonal. */
+static tl_status run_panel(tl_ctrl *dev, tl_tile panel, tl_tile steps, int64_t lag, int64_t *found,
+                           bool *moved) {
+    const tl_call call = {&tl_op_panel,
+                          .nanoseconds = tl_factor_nanoseconds(panel.rows, panel.cols),
+                          .options = {lag}};
+    TL_TRY(tl_submit_uses(dev, call, TL_USES({panel, TL_INOUT}, {steps, TL_INOUT})));
+    *found = steps.cols;
+    *moved = false;
+    if (!tl_is_modular(panel.type))
+        return TL_OK;
+    int64_t distances[TL_MODULAR_PANEL];
+    TL_TRY(tl_get(tl_row(steps, 1), distances));
+    for (*found = 0; *found < steps.cols && distances[*found] >= 0; ++*found)
+        *moved |= distances[*found] > 0;
+    return TL_OK;
+}
+
+/* Modulo p any pivot will do, so the top rows of a tall panel usually hold them all. The rest of L
+ * is then one triangular solve, which the whole device shares. Otherwise this changes nothing. */
+static tl_status try_top_rows(tl_ctrl *dev, tl_tile panel, tl_tile steps, int64_t lag,
+                              int64_t *found, bool *moved) {
+    const int64_t width = panel.cols, height = width + SPARE_ROWS;
+    TL_SCOPE(scope);
+    const tl_tile top = tl_block(panel, 0, 0, height, width);
+    const tl_tile trial = tl_temporary_by_columns(&scope, panel.type, height, width);
+    TL_TRY(tl_copy(dev, top, trial));
+    TL_TRY(run_panel(dev, trial, steps, lag, found, moved));
+    if (*found < width)
+        return TL_OK;
+    TL_TRY(tl_copy(dev, trial, top));
+    return tl_trsm(dev, TL_RIGHT, TL_UPPER, TL_NON_UNIT, 1, tl_block(panel, 0, 0, width, width),
+                   tl_corner(panel, height, 0));
+}
+
+/* TL_UNSUPPORTED if no variant takes so many columns. */
+static tl_status eliminate_panel(elimination *job, int64_t first, int64_t width) {
+    tl_ctrl *dev = job->run->dev;
+    const int64_t top = job->rank, height = job->A.rows - top;
+    const bool modular = tl_is_modular(job->A.type);
+    if (modular && width > TL_MODULAR_PANEL)
+        return TL_UNSUPPORTED;
+    const tl_tile panel = tl_block(job->A, top, first, height, width);
+    const tl_tile steps = tl_block(job->steps, 0, top, 2, TL_MIN(height, width));
+    int64_t found = 0;
+    bool moved = false;
+    if (modular && height > 2 * (width + SPARE_ROWS))
+        TL_TRY(try_top_rows(dev, panel, steps, first - top, &found, &moved));
+    if (found < width)
+        TL_TRY(run_panel(dev, panel, steps, first - top, &found, &moved));
+    job->rank += found;
+    if (moved)
+        TL_TRY(tl_exchange_rows(dev, tl_transposed(tl_corner(job->A, 0, top)),
+                                tl_block(steps, 1, 0, 1, found), false));
+    const double left = 1 - (double)(first + width) / (double)job->A.cols;
+    return tl_progress(job->run, 1 - left * left * left);
+}
+
+/* ---- The recursion ---- */
+
+/* Repeats the row exchanges of the pivots from top on, in these columns. */
+static tl_status exchange(const elimination *job, int64_t top, int64_t first, int64_t end) {
+    return tl_exchange_rows(job->run->dev,
+                            tl_block(job->A, top, first, job->A.rows - top, end - first),
+                            tl_block(job->steps, 0, top, 1, job->rank - top), false);
+}
+
+/* Applies the pivots from top on to these columns. */
+static tl_status update(const elimination *job, int64_t top, int64_t first, int64_t end) {
+    const tl_tile A = job->A;
+    const int64_t count = job->rank - top, below = A.rows - job->rank;
+    if (!count || first == end)
+        return TL_OK;
+    const tl_tile U = tl_block(A, top, first, count, end - first);
+    TL_TRY(exchange(job, top, first, end));
+    TL_TRY(tl_trsm(job->run->dev, TL_LEFT, TL_LOWER, TL_UNIT, 1,
+                   tl_block(A, top, top, count, count), U));
+    return tl_gemm(job->run->dev, -1, tl_block(A, job->rank, top, below, count), U, 1,
+                   tl_block(A, job->rank, first, below, end - first));
+}
+
+/* About half, in whole panels; in a wide block, no more than can have pivots. */
+static int64_t left_part(int64_t width, int64_t height) {
+    const int64_t grain = width > TL_MODULAR_PANEL ? TL_MODULAR_PANEL : TL_FLOAT_PANEL;
+    return (TL_MIN(width / 2, height) + grain - 1) / grain * grain;
+}
+
+static tl_status eliminate(elimination *job, int64_t first, int64_t end) {
+    const int64_t start = job->rank;
+    while (first < end && job->rank < job->A.rows) {
+        const int64_t top = job->rank;
+        int64_t middle = end;
+        tl_status status = eliminate_panel(job, first, end - first);
+        if (status == TL_UNSUPPORTED && job->rank == top && end - first > TL_FLOAT_PANEL) {
+            middle = first + left_part(end - first, job->A.rows - top);
+            status = eliminate(job, first, middle);
+        }
+        TL_TRY(status);
+        TL_TRY(exchange(job, top, start, top));
+        TL_TRY(update(job, top, middle, end));
+        first = middle;
+    }
+    return TL_OK;
+}
+
+static tl_status recursive(const tl_run *run) {
+    elimination job = {run, tl_run_tile(run, 0), tl_run_tile(run, 1), 0};
+    const int64_t searched = run->call->options[0];
+    TL_TRY(tl_fill(run->dev, -1, job.steps));
+    TL_TRY(eliminate(&job, 0, searched));
+    TL_TRY(update(&job, 0, searched, job.A.cols));
+    return tl_progress(run, 1);
+}
+
+static tl_kernel elimination_op = {.name = "eliminate"};
+TL_BUILTIN_VARIANT(elimination_op, "any", "recursive", recursive, 0, TL_WAITS)
+
+tl_status tl_eliminate(tl_ctrl *dev, tl_tile A, int64_t searched, tl_tile steps) {
+    const tl_call call = {&elimination_op, .nanoseconds = tl_factor_nanoseconds(A.rows, A.cols),
+                          .options = {searched}};
+    return tl_submit_uses(dev, call, TL_USES({A, TL_INOUT}, {steps, TL_OUT}));
+}

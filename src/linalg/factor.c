@@ -1,0 +1,204 @@
+/* Making the factor object. */
+#include "core/backend.h"
+#include "core/copy.h"
+#include "linalg/eliminate.h"
+#include "linalg/factors.h"
+#include "linalg/orthogonal.h"
+#include <math.h>
+#include <stdlib.h>
+
+/* 0, 1, 2..., with entry k exchanged for entry k + distances[k], in turn. */
+static void order_after(const int64_t *distances, int64_t steps, int64_t *order, int64_t length) {
+    for (int64_t k = 0; k < length; k++)
+        order[k] = k;
+    for (int64_t k = 0; k < steps; k++) {
+        const int64_t kept = order[k];
+        order[k] = order[k + distances[k]];
+        order[k + distances[k]] = kept;
+    }
+}
+
+static tl_status note_columns(tl_factors *F, const int64_t *distances) {
+    struct tl_factor_state *state = F->state;
+    const int64_t cols = F->lu.cols;
+    TL_ARRAY(&state->owned, int64_t, order, 4 * cols);
+    state->sorted = order + cols;
+    state->place = order + 2 * cols;
+    state->position = order + 3 * cols;
+    order_after(distances, F->rank, order, cols);
+    F->pivots = F->column_order = order;
+    for (int64_t j = 0, pivot = 0, other = F->rank; j < cols; j++) {
+        state->position[order[j]] = j;
+        state->place[j] = pivot < F->rank && order[pivot] == j ? pivot++ : other++;
+        state->sorted[state->place[j]] = j;
+    }
+    return TL_OK;
+}
+
+static tl_status note_rows(tl_factors *F, const int64_t *distances, int64_t steps) {
+    TL_ARRAY(&F->state->owned, int64_t, order, F->lu.rows);
+    order_after(distances, steps, order, F->lu.rows);
+    F->row_order = order;
+    for (int64_t k = 0; k < steps; k++)
+        F->swaps += distances[k] != 0;
+    return TL_OK;
+}
+
+/* Modulo p it also finds the rank and the pivots. */
+static tl_status eliminate(tl_ctrl *dev, tl_factors *F, int64_t searched) {
+    const int64_t most = TL_MIN(F->lu.rows, searched);
+    const tl_tile steps = tl_temporary(&F->state->owned, TL_I64, 2, most);
+    TL_SCOPE(scope);
+    TL_ARRAY(&scope, int64_t, distances, 2 * most);
+    if (most) {
+        TL_TRY(tl_eliminate(dev, F->lu, searched, steps));
+        TL_TRY(tl_get(steps, distances));
+    }
+    if (tl_is_modular(F->lu.type)) {
+        while (F->rank < most && distances[most + F->rank] >= 0)
+            F->rank++;
+        TL_TRY(note_columns(F, distances + most));
+    }
+    F->state->row_exchanges = tl_block(steps, 0, 0, 1, F->rank);
+    return note_rows(F, distances, F->rank);
+}
+
+/* ---- Floats ---- */
+
+static tl_status load_scaled(tl_ctrl *dev, const tl_factors *F, const tl_tile *A) {
+    const tl_scaling *scaling = &F->state->scaling;
+    if (A)
+        TL_TRY(tl_copy(dev, *A, F->lu));
+    return tl_rescale(dev, F->lu, (tl_powers){scaling->rows, NULL, 1},
+                      (tl_powers){scaling->cols, NULL, 1});
+}
+
+static tl_status move_pivots_left(tl_ctrl *dev, const tl_factors *F, const int64_t *distances) {
+    if (!F->rank || !distances[F->rank - 1])
+        return TL_OK;
+    TL_SCOPE(scope);
+    return tl_exchange_rows(dev, tl_transposed(F->lu),
+                            tl_temporary_row(&scope, TL_I64, F->rank, distances), false);
+}
+
+/* Random matrices grow by about order^(2/3). Beyond the limit, Householder's QR starts again from
+ * A, if that is left; it cannot grow. */
+static tl_status guard_growth(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
+                              const int64_t *distances) {
+    struct tl_factor_state *state = F->state;
+    double largest;
+    TL_TRY(tl_measure(dev, tl_rows(F->lu, 0, F->rank, 1), TL_UPPER_ONLY, &largest));
+    if (largest <= (256 + 16 * (double)F->rank) * state->scaling.largest)
+        return TL_OK;
+    if (!A) {
+        state->has_grown = true;
+        return isfinite(largest) ? TL_OK
+                                 : tl_fail(TL_NOT_FINITE, "the pivots grow until they are not finite");
+    }
+    TL_TRY(load_scaled(dev, F, A));
+    TL_TRY(move_pivots_left(dev, F, distances));
+    state->is_qr = true;
+    state->Q = tl_temporary_by_columns(&state->owned, A->type, A->rows, F->rank);
+    TL_TRY(tl_householder(dev, F->lu, state->Q, &state->det_of_Q));
+    return note_rows(F, NULL, 0);
+}
+
+/* A tolerance below the rounding errors can count a column that elimination then clears. */
+static tl_status require_pivots(const tl_factors *F) {
+    TL_SCOPE(scope);
+    TL_ARRAY(&scope, double complex, pivots, F->rank);
+    TL_TRY(tl_get_numbers(tl_diagonal(tl_block(F->lu, 0, 0, F->rank, F->rank)), pivots));
+    for (int64_t k = 0; k < F->rank; k++)
+        if (pivots[k] == 0)
+            return tl_fail(TL_UNSTABLE, "a tolerance of %g takes rounding noise for a pivot",
+                           F->state->tolerance);
+    return TL_OK;
+}
+
+/* A is null in place. */
+static tl_status factor_floats(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
+                               const tl_factor_options *options) {
+    struct tl_factor_state *state = F->state;
+    const tl_tile lu = F->lu;
+    const bool square = lu.rows == lu.cols;
+    state->by_condition = options->equilibrate && square && options->tolerance == 0;
+    state->tolerance = options->tolerance > 0
+                           ? options->tolerance
+                           : (double)TL_MAX(lu.rows, lu.cols) * tl_epsilon(lu.type);
+    TL_TRY(tl_choose_scaling(dev, &state->owned, A ? *A : lu, options->equilibrate,
+                             &state->scaling));
+    TL_TRY(load_scaled(dev, F, A));
+    if (square && state->scaling.norm == 0)
+        TL_TRY(tl_measure(dev, lu, TL_SUM, &state->scaling.norm));
+
+    TL_SCOPE(scope);
+    TL_ARRAY(&scope, int64_t, distances, TL_MIN(lu.rows, lu.cols));
+    F->rank = lu.rows;
+    if (!state->by_condition)
+        TL_TRY(tl_find_pivots(dev, lu, state->tolerance, &F->rank, distances));
+    TL_TRY(note_columns(F, distances));
+    TL_TRY(move_pivots_left(dev, F, distances));
+    TL_TRY(eliminate(dev, F, F->rank));
+    TL_TRY(guard_growth(dev, F, A, distances));
+    return state->by_condition ? TL_OK : require_pivots(F);
+}
+
+/* ---- Any field ---- */
+
+/* A device's float panels, and cuSOLVER, want columns. Products modulo p want rows. */
+static tl_tile room_for(tl_ctrl *dev, tl_scope *owner, tl_tile A) {
+    if (tl_is_modular(A.type))
+        return tl_temporary(owner, A.type, A.rows, A.cols);
+    if (tl_queue_of(dev)->device->backend->in_host_memory)
+        return tl_keep(owner, tl_new_like(A));
+    return tl_temporary_by_columns(owner, A.type, A.rows, A.cols);
+}
+
+static tl_status factor(tl_ctrl *dev, tl_tile A, const tl_factor_options *options, tl_factors *F) {
+    F->state->rcond = -1;
+    F->lu = options->in_place ? A : room_for(dev, &F->state->owned, A);
+    if (tl_is_float(A.type))
+        return factor_floats(dev, F, options->in_place ? NULL : &A, options);
+    if (!options->in_place)
+        TL_TRY(tl_copy(dev, A, F->lu));
+    return eliminate(dev, F, A.cols);
+}
+
+tl_status tl_factor(tl_ctrl *dev, tl_tile A, const tl_factor_options *options, tl_factors *F) {
+    static const tl_factor_options defaults;
+    options = options ? options : &defaults;
+    TL_TRY(tl_check_pointer(dev, "factor", "F", F));
+    *F = (tl_factors){0};
+    TL_TRY(tl_check_field(dev, "elimination", A));
+    if (!(options->tolerance >= 0 && isfinite(options->tolerance)))
+        return tl_reject(dev, tl_fail(TL_BAD_ARGUMENT,
+                                      "factor: the tolerance is %g, but must be finite and not "
+                                      "negative",
+                                      options->tolerance));
+    if (!(F->state = calloc(1, sizeof *F->state)))
+        return tl_fail(TL_NO_MEMORY, "factor: the host is out of memory");
+    const tl_status status = factor(dev, A, options, F);
+    if (status != TL_OK)
+        tl_free_factors(F);
+    return status;
+}
+
+void tl_free_factors(tl_factors *F) {
+    if (!F || !F->state)
+        return;
+    tl_end_scope(&F->state->owned);
+    free(F->state);
+    *F = (tl_factors){0};
+}
+
+tl_status tl_check_factors(tl_ctrl *dev, const char *call, const tl_factors *F, bool stable) {
+    if (!F || !F->state) {
+        tl_reject(dev, tl_fail(TL_BAD_ARGUMENT, "%s: F is null or freed, or tl_factor failed", call));
+        return TL_BAD_ARGUMENT;
+    }
+    TL_TRY(tl_check_field(dev, call, F->lu));
+    if (stable && F->state->has_grown)
+        return tl_fail(TL_UNSTABLE, "%s: the pivots grew too much; factor A again, not in place",
+                       call);
+    return TL_OK;
+}

@@ -1,0 +1,43 @@
+/* The inside of the factor object. */
+#ifndef TILLER_LINALG_FACTORS_H
+#define TILLER_LINALG_FACTORS_H
+
+#include "linalg/check.h"
+#include "linalg/move.h"
+#include "linalg/numbers.h"
+#include "linalg/sizes.h"
+#include <tiller/blas.h>
+#include <tiller/linalg.h>
+
+struct tl_factor_state {
+    tl_scope owned;
+    tl_tile row_exchanges; /* for tl_exchange_rows */
+    /* The pivots, then the other columns, rising; and where each column is in that list, and in
+     * lu. */
+    int64_t *sorted, *place, *position;
+
+    /* Floats */
+    tl_scaling scaling;
+    double tolerance;
+    bool by_condition; /* the rank was taken to be full */
+    bool has_grown;    /* and stayed unrepaired */
+    bool is_qr;        /* then Q, with rank columns, stands for the row exchanges and L */
+    tl_tile Q;
+    double complex det_of_Q;
+    _Atomic double rcond; /* negative until it is estimated */
+};
+
+/* Declares factors that are freed at the end of the enclosing block. */
+#define TL_FACTORS(name) __attribute__((cleanup(tl_free_factors))) tl_factors name = {0}
+
+/* That F came from tl_factor; with stable, also that pivot growth has not spoilt it. */
+tl_status tl_check_factors(tl_ctrl *dev, const char *call, const tl_factors *F, bool stable);
+
+/* B = inverse(triangle of the leading block of lu) * B, or the same with its adjoint. */
+tl_status tl_solve_triangle(tl_ctrl *dev, const tl_factors *F, tl_uplo uplo, bool adjoint,
+                            tl_tile B);
+
+/* TL_SINGULAR if F's rank was taken to be full, and its condition number says otherwise. */
+tl_status tl_require_conditioned(tl_ctrl *dev, const tl_factors *F);
+
+#endif

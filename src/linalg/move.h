@@ -1,0 +1,26 @@
+/* Permuting rows and columns. For columns, pass transposed views. */
+#ifndef TILLER_LINALG_MOVE_H
+#define TILLER_LINALG_MOVE_H
+
+#include "core/call.h"
+
+/* Exchanges row k with row k + distances[k], for each k in turn; backwards, it undoes that.
+ * distances is a row of TL_I64. */
+tl_status tl_exchange_rows(tl_ctrl *dev, tl_tile A, tl_tile distances, bool backwards);
+
+/* Host arrays, each of which may be null. */
+typedef struct {
+    const int64_t *rows, *cols; /* for each of to's, which of from's; past its last row lie zeros */
+    const int64_t *starts;      /* for each row of from, how many of to's columns get 0 instead */
+} tl_arrangement;
+
+tl_status tl_arrange(tl_ctrl *dev, tl_tile from, tl_tile to, tl_arrangement how);
+
+tl_status tl_set_identity(tl_ctrl *dev, tl_tile A);
+
+/* A from this row and column on. */
+static inline tl_tile tl_corner(tl_tile A, int64_t row, int64_t col) {
+    return tl_block(A, row, col, A.rows - row, A.cols - col);
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* What the panel kernel and the code around it agree on. */
+#ifndef TILLER_LINALG_PANEL_H
+#define TILLER_LINALG_PANEL_H
+
+enum {
+    TL_FLOAT_PANEL = 16, /* the widest, in columns */
+    TL_MODULAR_PANEL = 64,
+    TL_PANEL_THREADS = 256,
+    TL_PANEL_FAN = 16 /* the square root of that */
+};
+
+#endif

@@ -1,0 +1,42 @@
+#include "linalg/scope.h"
+#include <stdlib.h>
+
+void tl_end_scope(tl_scope *scope) {
+    while (scope->tiles)
+        tl_free(scope->tile[--scope->tiles]);
+    while (scope->arrays)
+        free(scope->array[--scope->arrays]);
+}
+
+tl_tile tl_keep(tl_scope *scope, tl_tile tile) {
+    if (!tile.slot)
+        return tile;
+    if (scope->tiles < TL_SCOPE_ITEMS)
+        return scope->tile[scope->tiles++] = tile;
+    tl_free(tile);
+    return tl_failed_tile(tl_fail(TL_NO_MEMORY, "too many temporary tiles"));
+}
+
+tl_tile tl_temporary(tl_scope *scope, tl_type type, int64_t rows, int64_t cols) {
+    return tl_keep(scope, tl_new(type, rows, cols));
+}
+
+tl_tile tl_temporary_by_columns(tl_scope *scope, tl_type type, int64_t rows, int64_t cols) {
+    return tl_transposed(tl_keep(scope, tl_new_batch(type, 1, cols, rows)));
+}
+
+tl_tile tl_temporary_row(tl_scope *scope, tl_type type, int64_t length, const void *elements) {
+    const tl_tile row = tl_temporary(scope, type, 1, length);
+    const tl_status status = length ? tl_set(row, elements) : TL_OK;
+    return status == TL_OK ? row : tl_failed_tile(status);
+}
+
+void *tl_scope_array(tl_scope *scope, int64_t count, size_t size) {
+    void *array = scope->arrays < TL_SCOPE_ITEMS ? calloc(TL_MAX(count, 1), size) : NULL;
+    if (array)
+        scope->array[scope->arrays++] = array;
+    else
+        tl_fail(TL_NO_MEMORY, "the host has no memory for %.0f bytes of workspace",
+                (double)count * (double)size);
+    return array;
+}

@@ -1,0 +1,153 @@
+#include "linalg/sizes.h"
+#include "core/copy.h"
+#include "linalg/numbers.h"
+#include <math.h>
+#include <stdlib.h>
+
+TL_DECLARE(tl_op_fold);
+TL_DECLARE(tl_op_fold_exponents);
+TL_DECLARE(tl_op_rescale);
+
+/* Lines whose sizes differ by less are left alone, so that pivots are the textbook's. */
+static const double harmless_spread = 32;
+
+static bool is_by_columns(tl_tile A) {
+    return llabs(A.row_stride) < llabs(A.col_stride);
+}
+
+static tl_tile folded_like(tl_scope *scope, tl_tile A) {
+    return (is_by_columns(A) ? tl_temporary_by_columns : tl_temporary)(
+        scope, tl_real_type(A.type), (A.rows + TL_FOLD - 1) / TL_FOLD, A.cols);
+}
+
+tl_status tl_measure_columns(tl_ctrl *dev, tl_tile A, int how, double *sizes) {
+    TL_SCOPE(scope);
+    TL_ARRAY(&scope, double complex, numbers, A.cols);
+    A.conjugated = false;
+    if (tl_elements(&A)) {
+        do {
+            const tl_tile folded = folded_like(&scope, A);
+            TL_TRY(tl_launch_costing(dev, &tl_op_fold, tl_each(folded), tl_pass_nanoseconds(&A, 2),
+                                     TL_ARGUMENTS(A, folded, how)));
+            A = folded;
+            how &= TL_SUM;
+        } while (A.rows > 1);
+        TL_TRY(tl_get_numbers(A, numbers));
+    }
+    for (int64_t j = 0; j < A.cols; j++)
+        sizes[j] = creal(numbers[j]);
+    return TL_OK;
+}
+
+static double largest_of(const double *sizes, int64_t count) {
+    double largest = 0;
+    for (int64_t k = 0; k < count; k++)
+        largest = sizes[k] > largest || isnan(sizes[k]) ? sizes[k] : largest;
+    return largest;
+}
+
+tl_status tl_measure(tl_ctrl *dev, tl_tile A, int how, double *size) {
+    TL_SCOPE(scope);
+    TL_ARRAY(&scope, double, sizes, A.cols);
+    TL_TRY(tl_measure_columns(dev, A, how, sizes));
+    *size = largest_of(sizes, A.cols);
+    return TL_OK;
+}
+
+/* ---- Scaling ---- */
+
+static tl_tile exponent_row(tl_scope *scope, tl_powers powers, int64_t count, int added) {
+    int32_t *row = tl_scope_array(scope, count, sizeof *row);
+    if (!row)
+        return tl_failed_tile(TL_NO_MEMORY);
+    for (int64_t k = 0; k < count; k++)
+        row[k] = powers.exponents
+                     ? powers.sign * powers.exponents[powers.order ? powers.order[k] : k]
+                     : added;
+    return tl_temporary_row(scope, TL_I32, count, row);
+}
+
+static tl_status rescale(tl_ctrl *dev, tl_tile A, tl_powers rows, tl_powers cols, int exponent) {
+    if (!tl_elements(&A) || !(rows.exponents || cols.exponents || exponent))
+        return TL_OK;
+    TL_SCOPE(scope);
+    const tl_tile of_rows = exponent_row(&scope, rows, A.rows, exponent);
+    const tl_tile of_cols = exponent_row(&scope, cols, A.cols, 0);
+    const bool turned = is_by_columns(A);
+    A.conjugated = false;
+    A = turned ? tl_transposed(A) : A;
+    return tl_launch_costing(dev, &tl_op_rescale, tl_each(A), 4 * (double)tl_elements(&A),
+                             TL_ARGUMENTS(A, turned ? of_cols : of_rows, turned ? of_rows : of_cols));
+}
+
+tl_status tl_rescale(tl_ctrl *dev, tl_tile A, tl_powers rows, tl_powers cols) {
+    return rescale(dev, A, rows, cols, 0);
+}
+
+tl_status tl_rescale_all(tl_ctrl *dev, tl_tile A, int exponent) {
+    return rescale(dev, A, (tl_powers){0}, (tl_powers){0}, exponent);
+}
+
+int tl_taming_exponent(tl_type type, double size) {
+    const int exponent = size > 0 ? -ilogb(size) : 0;
+    return abs(exponent) > (tl_real_type(type) == TL_F32 ? 20 : 200) ? exponent : 0;
+}
+
+tl_status tl_require_finite(double size) {
+    return isfinite(size) ? TL_OK
+                          : tl_fail(TL_NOT_FINITE, "the matrix has an entry that is not finite");
+}
+
+static bool is_spread(const double *sizes, int64_t count) {
+    const double least = largest_of(sizes, count) / harmless_spread;
+    for (int64_t k = 0; k < count; k++)
+        if (sizes[k] > 0 && sizes[k] < least)
+            return true;
+    return false;
+}
+
+/* Brings the largest entry of each column, once the rows are scaled, into [1, 2). */
+static tl_status choose_columns(tl_ctrl *dev, tl_scope *keeper, tl_tile A, tl_scaling *scaling) {
+    TL_SCOPE(scope);
+    TL_ARRAY(&scope, double, biased, A.cols);
+    TL_ARRAY(keeper, int32_t, cols, A.cols);
+    const tl_tile folded = folded_like(&scope, A);
+    const tl_tile rows = exponent_row(&scope, (tl_powers){scaling->rows, NULL, 1}, A.rows, 0);
+    A.conjugated = false;
+    TL_TRY(tl_launch_costing(dev, &tl_op_fold_exponents, tl_each(folded),
+                             4 * (double)tl_elements(&A), TL_ARGUMENTS(A, folded, rows)));
+    TL_TRY(tl_measure_columns(dev, folded, TL_LARGEST, biased));
+    for (int64_t j = 0; j < A.cols; j++)
+        cols[j] = biased[j] > 0 ? TL_EXPONENT_BIAS - (int32_t)biased[j] : 0;
+    scaling->cols = cols;
+    scaling->largest = 2;
+    return TL_OK;
+}
+
+tl_status tl_choose_scaling(tl_ctrl *dev, tl_scope *keeper, tl_tile A, bool equilibrate,
+                            tl_scaling *scaling) {
+    TL_SCOPE(scope);
+    TL_ARRAY(&scope, double, sizes, TL_MAX(A.rows, A.cols));
+    TL_TRY(tl_measure_columns(dev, tl_transposed(A), TL_LARGEST, sizes));
+    const double largest = largest_of(sizes, A.rows);
+    TL_TRY(tl_require_finite(largest));
+    const int common = tl_taming_exponent(A.type, largest);
+    const bool each_row = equilibrate && is_spread(sizes, A.rows);
+    *scaling = (tl_scaling){.largest = ldexp(largest, common)};
+    if (each_row || common) {
+        TL_ARRAY(keeper, int32_t, rows, A.rows);
+        for (int64_t i = 0; i < A.rows; i++)
+            rows[i] = each_row && sizes[i] > 0 ? -ilogb(sizes[i]) : common;
+        scaling->rows = rows;
+    }
+    if (!equilibrate)
+        return TL_OK;
+    if (!scaling->rows) {
+        TL_TRY(tl_measure_columns(dev, A, TL_SUM, sizes));
+        if (!is_spread(sizes, A.cols)) {
+            scaling->norm = largest_of(sizes, A.cols);
+            return TL_OK;
+        }
+    }
+    return choose_columns(dev, keeper, A, scaling);
+}

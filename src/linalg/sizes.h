@@ -1,0 +1,44 @@
+/* Measuring float matrices, and scaling them by powers of 2, which changes no digit. */
+#ifndef TILLER_LINALG_SIZES_H
+#define TILLER_LINALG_SIZES_H
+
+#include "linalg/fold.h"
+#include "linalg/scope.h"
+
+static inline double tl_epsilon(tl_type type) {
+    return tl_real_type(type) == TL_F32 ? 0x1p-23 : 0x1p-52;
+}
+
+/* Measures each column as how says. NaN wins. It waits. */
+tl_status tl_measure_columns(tl_ctrl *dev, tl_tile A, int how, double *sizes);
+/* The largest of those measures, or 0. */
+tl_status tl_measure(tl_ctrl *dev, tl_tile A, int how, double *size);
+
+/* Line k is to be multiplied by 2^(sign * exponents[order[k]]). A null order is 0, 1, 2..., and
+ * null exponents are all 0. */
+typedef struct {
+    const int32_t *exponents;
+    const int64_t *order;
+    int sign;
+} tl_powers;
+
+tl_status tl_rescale(tl_ctrl *dev, tl_tile A, tl_powers rows, tl_powers cols);
+tl_status tl_rescale_all(tl_ctrl *dev, tl_tile A, int exponent);
+
+/* The power of 2 that brings a size near 1; 0 if it is far enough from overflow and underflow. */
+int tl_taming_exponent(tl_type type, double size);
+
+/* The exponents by which A is scaled before elimination, null where all are 0. */
+typedef struct {
+    const int32_t *rows, *cols;
+    double largest; /* entry, after scaling */
+    double norm;    /* the 1-norm after scaling, if that came out along the way; else 0 */
+} tl_scaling;
+
+/* Without equilibration, one exponent serves all of A. TL_NOT_FINITE if an entry is not. */
+tl_status tl_choose_scaling(tl_ctrl *dev, tl_scope *keeper, tl_tile A, bool equilibrate,
+                            tl_scaling *scaling);
+
+tl_status tl_require_finite(double size);
+
+#endif

@@ -1,0 +1,54 @@
+#include "linalg/fold.h"
+#include <tiller/kernel.h>
+
+TL_TYPES(f32, f64, c64, c128)
+
+/* NaN if either is. */
+TL_FUNCTION tl_real larger(tl_real a, tl_real b) {
+    return b > a || b != b ? b : a;
+}
+
+TL_FUNCTION tl_real larger_part(T a) {
+    return larger(fabs(tl_re(a)), fabs(tl_im(a)));
+}
+
+/* Lays TL_FOLD slices of A's rows over each other. The last slices overlap rather than run past the
+ * end, so that the loads need no test and vectorise in either layout. */
+TL_KERNEL(tl_op_fold, (i, j), IN(T, A), OUT(tl_real, folded), VAL(int32_t, how)) {
+    const int64_t slice = ROWS(folded), last = ROWS(A) - slice;
+    const int64_t lowest = how & TL_UPPER_ONLY ? j : ROWS(A);
+    tl_real sum = 0, largest = 0;
+    TL_UNROLL for (int k = 0; k < TL_FOLD; k++) {
+        const int64_t row = (k * slice < last ? k * slice : last) + i;
+        const T entry = AT(A, row, j);
+        const bool counts = (row >= k * slice) & (row <= lowest);
+        sum += counts ? fabs(tl_re(entry)) + fabs(tl_im(entry)) : 0;
+        largest = larger(largest, counts ? larger_part(entry) : 0);
+    }
+    AT(folded, i, j) = how & TL_SUM ? sum : largest;
+}
+
+/* The largest biased exponent that scaled rows would have, or 0. Scaling first could underflow. */
+TL_KERNEL(tl_op_fold_exponents, (i, j), IN(T, A), OUT(tl_real, folded), IN(int32_t, rows)) {
+    tl_real largest = 0;
+    for (int64_t row = i * TL_FOLD; row < (i + 1) * TL_FOLD && row < ROWS(A); row++)
+        largest = larger(largest, logb(larger_part(AT(A, row, j))) +
+                                      (tl_real)(AT(rows, 0, row) + TL_EXPONENT_BIAS));
+    AT(folded, i, j) = largest;
+}
+
+TL_KERNEL(tl_op_rescale, (i, j), INOUT(T, A), IN(int32_t, rows), IN(int32_t, cols)) {
+    const int exponent = AT(rows, 0, i) + AT(cols, 0, j);
+    AT(A, i, j) = tl_make(ldexp(tl_re(AT(A, i, j)), exponent), ldexp(tl_im(AT(A, i, j)), exponent));
+}
+
+#if TL_T_COMPLEX
+/* Column j of a real matrix's eigenvectors, as LAPACK packs them: a conjugate pair is its real
+ * parts, then its imaginary ones. */
+TL_KERNEL(tl_op_pair_up, (i, j), IN(tl_real, packed), IN(tl_real, imaginary), OUT(T, vectors)) {
+    const tl_real side = AT(imaginary, 0, j), here = AT(packed, i, j);
+    AT(vectors, i, j) = side > 0   ? tl_make(here, AT(packed, i, j + 1))
+                        : side < 0 ? tl_make(AT(packed, i, j - 1), -here)
+                                   : tl_make(here, 0);
+}
+#endif
