@@ -155,6 +155,12 @@ static void calls_queued_before_a_refusal_still_run(void **state) {
     FREE_TILES(x);
 }
 
+/* Otherwise the sanitizers end the program where malloc would fail. */
+const char *__asan_default_options(void) {
+    return "allocator_may_return_null=1";
+}
+const char *__tsan_default_options(void) __attribute__((alias("__asan_default_options")));
+
 static void a_tile_beyond_any_memory_is_an_error(void **state) {
     const tl_tile vast = tl_new(TL_F32, 1 << 24, 1 << 24), small = tile_filled(*state, 2, 2, 1);
     assert_ok(tl_tile_status(vast));

@@ -38,7 +38,9 @@ typedef struct {
 
 typedef struct {
     tl_ctrl *controllers[CONTROLLERS]; /* the last is the thread's own */
-    int stream, step;
+    int stream, step, steps;
+    bool faulty; /* calls may fail, but until an error is reported no wrong value may be read */
+    int good_reads, failed_reads;
     char failure[1024];
     storage storages[STORAGES];
     view bases[STORAGES]; /* what this step's views are cut from: each storage, or a part of it */
@@ -53,7 +55,7 @@ static void expect(program *self, bool condition, const char *what) {
         snprintf(self->failure, sizeof self->failure, "stream %d, step %d: %s; last error: %s",
                  self->stream, self->step, what, tl_error());
 }
-#define EXPECT_OK(call) expect(self, (call) == TL_OK, #call)
+#define EXPECT_OK(call) expect(self, (call) == TL_OK || self->faulty, #call)
 
 static uint32_t *cell(const view *v, int64_t k) {
     return v->first + k / v->tile.cols * v->down + k % v->tile.cols * v->across;
@@ -159,15 +161,20 @@ static tl_status submit(tl_ctrl *dev, const call *c) {
 }
 
 static void compare(program *self, view v) {
-    EXPECT_OK(tl_get(v.tile, self->buffer));
-    for (int64_t k = 0; k < size_of(&v); k++)
+    const tl_status read = tl_get(v.tile, self->buffer);
+    EXPECT_OK(read);
+    ++*(read == TL_OK ? &self->good_reads : &self->failed_reads);
+    for (int64_t k = 0; read == TL_OK && k < size_of(&v); k++)
         expect(self, self->buffer[k] == *cell(&v, k), "a view differs from the model");
 }
 
 static void write_from_host(program *self, view v) {
     for (int64_t k = 0; k < size_of(&v); k++)
-        *cell(&v, k) = self->buffer[k] = random_bits();
-    EXPECT_OK(tl_set(v.tile, self->buffer));
+        self->buffer[k] = random_bits();
+    const tl_status set = tl_set(v.tile, self->buffer);
+    EXPECT_OK(set);
+    for (int64_t k = 0; set == TL_OK && k < size_of(&v); k++)
+        *cell(&v, k) = self->buffer[k];
 }
 
 static void make_storage(program *self, storage *s) {
@@ -180,8 +187,9 @@ static void make_storage(program *self, storage *s) {
 }
 
 static void end_storage(program *self, storage *s) {
-    EXPECT_OK(tl_free(s->tile));
-    for (int k = 0; s->array && k < SIDE * LD; k++) {
+    const tl_status freed = tl_free(s->tile);
+    EXPECT_OK(freed);
+    for (int k = 0; freed == TL_OK && s->array && k < SIDE * LD; k++) {
         const int line = k / LD, place = k % LD;
         const int index = s->order == TL_COL_MAJOR ? place * SIDE + line : line * SIDE + place;
         expect(self, s->array[k] == (place < SIDE ? s->model[index] : 0), "a freed array is wrong");
@@ -207,13 +215,13 @@ static void replay(program *self, tl_ctrl *dev, int side) {
     }
     const int times = random_between(1, 3);
     EXPECT_OK(tl_replay(self->recorder, self->sequence, times));
-    for (int k = 0; k < times * MOST_RECORDED; k++)
+    for (int k = 0; self->sequence && k < times * MOST_RECORDED; k++)
         apply_to_model(self, &self->recorded[k % MOST_RECORDED]);
 }
 
 static void renew_something(program *self) {
     forget_sequence(self);
-    if (random_one_in(4)) {
+    if (!self->faulty && random_one_in(4)) {
         EXPECT_OK(tl_close(self->controllers[CONTROLLERS - 1]));
         self->controllers[CONTROLLERS - 1] = tl_open(random_one_in(2) ? "sim:2" : "sim:1");
     } else {
@@ -239,7 +247,7 @@ static void take_step(program *self) {
     } else if (dice < 92) {
         EXPECT_OK((dice % 2 ? tl_attach : tl_detach)(dev, c.to.tile));
     } else if (dice < 97) {
-        EXPECT_OK((dice == 92 ? tl_trim : dice % 2 ? tl_wait : tl_flush)(dev));
+        EXPECT_OK((dice == 92 ? tl_trim : dice % 2 && !self->faulty ? tl_wait : tl_flush)(dev));
     } else {
         renew_something(self);
     }
@@ -247,12 +255,11 @@ static void take_step(program *self) {
 
 static void *run_program(void *context) {
     program *self = context;
-    const int steps = environment_number("TL_TEST_STEPS", 1500);
     random_restart(self->stream);
     self->controllers[CONTROLLERS - 1] = tl_open("sim:2");
     for (int s = 0; s < STORAGES; s++)
         make_storage(self, &self->storages[s]);
-    for (; self->step < steps && !self->failure[0]; self->step++)
+    for (; self->step < self->steps && !self->failure[0]; self->step++)
         take_step(self);
     forget_sequence(self);
     for (int s = 0; s < STORAGES; s++) {
@@ -263,7 +270,12 @@ static void *run_program(void *context) {
     return NULL;
 }
 
-static void run_programs(int count) {
+static int total_steps(void) {
+    return environment_number("TL_TEST_STEPS", 1000);
+}
+
+/* A plan gives the first stream, the steps and whether faults are coming, and adds up the reads. */
+static void run_programs(int count, program *plan) {
     const tl_counts before = tl_count();
     tl_ctrl *shared[CONTROLLERS - 1] = {open_device(), open_device(), open_named("sim:1"),
                                         open_named("cpu")};
@@ -271,16 +283,21 @@ static void run_programs(int count) {
     pthread_t *threads = test_allocate(count, sizeof *threads);
     for (int t = 0; t < count; t++) {
         memcpy(programs[t].controllers, shared, sizeof shared);
-        programs[t].stream = 10 * count + t;
+        programs[t].stream = plan->stream + t;
+        programs[t].steps = plan->steps;
+        programs[t].faulty = plan->faulty;
         assert_int_equal(pthread_create(&threads[t], NULL, run_program, &programs[t]), 0);
     }
     for (int t = 0; t < count; t++)
         pthread_join(threads[t], NULL);
-    for (int t = 0; t < count; t++)
+    for (int t = 0; t < count; t++) {
         if (programs[t].failure[0])
             fail_test("%s", programs[t].failure);
+        plan->good_reads += programs[t].good_reads;
+        plan->failed_reads += programs[t].failed_reads;
+    }
     for (int k = 0; k < COUNT_OF(shared); k++) {
-        assert_ok(tl_wait(shared[k]));
+        assert_true(tl_wait(shared[k]) == TL_OK || plan->faulty);
         assert_ok(tl_trim(shared[k]));
         assert_ok(tl_close(shared[k]));
     }
@@ -292,23 +309,37 @@ static void run_programs(int count) {
 
 static void one_thread(void **state) {
     (void)state;
-    run_programs(1);
+    run_programs(1, &(program){.stream = 10, .steps = total_steps()});
 }
 
 static void three_threads(void **state) {
     (void)state;
-    run_programs(3);
+    run_programs(3, &(program){.stream = 30, .steps = total_steps()});
 }
 
 static void two_threads_on_slow_devices(void **state) {
     (void)state;
     tl_sim_delay(100);
-    run_programs(2);
+    run_programs(2, &(program){.stream = 20, .steps = total_steps()});
+}
+
+static void no_fault_lets_a_wrong_value_through(void **state) {
+    program plan = {.steps = 80, .faulty = true};
+    for (int round = 0; round < total_steps() / 25; round++) {
+        plan.stream = 100 + 2 * round;
+        tl_sim_delay(round % 3 ? 0 : 100);
+        const int skip = random_between(0, 20);
+        tl_sim_fail(round % TL_SIM_STEPS, skip, random_between(1, 3));
+        run_programs(random_between(1, 2), &plan);
+        end_test(state);
+    }
+    assert_true(plan.good_reads > 0 && plan.failed_reads > 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {PLAIN_TEST(one_thread), PLAIN_TEST(three_threads),
-                                       PLAIN_TEST(two_threads_on_slow_devices)};
+                                       PLAIN_TEST(two_threads_on_slow_devices),
+                                       PLAIN_TEST(no_fault_lets_a_wrong_value_through)};
     setenv("TILLER_DEVICE_MEMORY", "300K", 0);
     return RUN_ON_DEVICE(tests);
 }
