@@ -107,7 +107,7 @@ static void a_device_checks_the_size_of_a_struct(void **state) {
         skip();
     const tl_tile things = tl_new(TL_STRUCT_OF_SIZE(8), 1, 4);
     tl_launch(*state, &clear, tl_each(things), things);
-    assert_error(tl_wait(*state), TL_COMPILE_FAILED, "lopsided");
+    assert_error(tl_wait(*state), TL_COMPILE_FAILED, "size", "things");
     FREE_TILES(things);
 }
 

@@ -54,7 +54,9 @@ static void *serve(void *context) {
 
 tl_status tl_sim_open_queue(tl_queue *queue) {
     stream *self = queue->state = calloc(1, sizeof *self);
-    if (self && tl_start_thread(&self->thread, NULL, serve, self))
+    if (!self)
+        return tl_fail(TL_NO_MEMORY, "the host is out of memory");
+    if (tl_start_thread(&self->thread, NULL, serve, self))
         return TL_OK;
     free(self);
     return tl_fail(TL_NO_MEMORY, "the system refused to start the device's thread");
