@@ -109,7 +109,8 @@ struct tl_backend {
     /* Starts a copy on the device's upload or download stream, which waits for no queue. */
     tl_status (*copy)(tl_device *device, const tl_transfer *transfer, void **event);
 
-    /* An event for all that is on the queue now. It must complete without further calls. */
+    /* An event for all that is on the queue now. It must complete without further calls. If
+     * this fails it has waited for the queue, whose memory the core then takes as idle. */
     tl_status (*record_event)(tl_queue *queue, void **event);
     /* Fails if work before the event did. Several threads may wait for one event. */
     tl_status (*wait_event)(tl_device *device, void *event);

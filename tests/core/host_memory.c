@@ -57,6 +57,7 @@ static tl_status run_program(float *x) {
 
 static void each_request_fails_in_turn(void **state) {
     (void)state;
+    tl_sim_delay(200); /* so that work is still on the stream at a failure */
     for (int lasting = 0; lasting < 2; lasting++) {
         int errors = 0;
         for (int64_t skip = 0, reached = true; reached; skip++) {

@@ -113,12 +113,14 @@ tl_status tl_sim_run_loops(tl_queue *queue, const tl_variant *variant, const int
 
 tl_status tl_sim_record_event(tl_queue *queue, void **event) {
     stream *self = queue->state;
-    tl_sim_event *place = *event = malloc(sizeof *place);
-    if (!place)
-        return tl_fail(TL_NO_MEMORY, "the host is out of memory");
     pthread_mutex_lock(&tl_sim_lock);
-    *place = (tl_sim_event){.stream = self, .commands = self->given};
+    const tl_sim_event place = {.stream = self, .commands = self->given};
     pthread_mutex_unlock(&tl_sim_lock);
+    if (!(*event = malloc(sizeof place))) {
+        tl_sim_await(&place);
+        return tl_fail(TL_NO_MEMORY, "the host is out of memory");
+    }
+    memcpy(*event, &place, sizeof place);
     return TL_OK;
 }
 
