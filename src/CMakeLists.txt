@@ -11,6 +11,8 @@ target_sources(tiller_objects PRIVATE ${sources})
 tiller_add_kernels(tiller_objects ${kernels})
 target_include_directories(tiller_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(tiller_objects PRIVATE TL_BUILDING_LIBRARY)
+set_property(SOURCE backend/cpu/blas.c PROPERTY COMPILE_DEFINITIONS
+             TL_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 target_compile_options(tiller_objects PRIVATE -fvisibility=hidden -fno-semantic-interposition)
 target_link_libraries(tiller_objects PUBLIC PkgConfig::HWLOC Threads::Threads ${CMAKE_DL_LIBS} m)
 

@@ -2,10 +2,12 @@
 #include "backend/library.h"
 #include "core/isa.h"
 #include <dlfcn.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 tl_host_library tl_host_blas;
@@ -15,14 +17,11 @@ static const char *const one_thread_settings[] = {"OPENBLAS_NUM_THREADS=1", "OMP
 
 static char **private_environment;
 static char core_setting[64] = "TILLER_PRIVATE_BLAS=1"; /* a place for OPENBLAS_CORETYPE */
-static tl_uselocale_fn *private_uselocale;
-static int (*set_mkl_threads)(int);
-static _Thread_local int mkl_threads_before;
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static bool name_is_disregarded;
 
 const char *tl_named_host_blas(void) {
     const char *name = secure_getenv("TILLER_HOST_BLAS");
-    return name && *name ? name : NULL;
+    return name && *name && !name_is_disregarded ? name : NULL;
 }
 
 const char *tl_host_blas_name(void) {
@@ -94,7 +93,7 @@ static void *reopened_if_mkl(void *handle, const char *name) {
         return handle;
     dlclose(handle);
     if ((handle = dlopen(name, RTLD_NOW | RTLD_LOCAL)))
-        *(void **)&set_mkl_threads = dlsym(handle, setter);
+        *(void **)&tl_host_blas.set_mkl_threads = dlsym(handle, setter);
     return handle;
 }
 
@@ -124,20 +123,86 @@ static void describe(const char *name) {
                                         : "");
 }
 
-static tl_status load(void) {
-    const char *name = tl_host_blas_name();
-    const Lmid_t space = make_namespace(&private_uselocale);
+/* Whether the loader made this page of the library read-only after relocating it. */
+static bool is_sealed(const struct link_map *library, const char *page, size_t page_bytes) {
+    Dl_info info;
+    if (!dladdr(library->l_ld, &info))
+        return false;
+    const ElfW(Ehdr) *header = info.dli_fbase;
+    const ElfW(Phdr) *segments = (const void *)((const char *)header + header->e_phoff);
+    for (const ElfW(Phdr) *segment = segments; segment < segments + header->e_phnum; segment++)
+        if (segment->p_type == PT_GNU_RELRO)
+            return (uintptr_t)page + page_bytes <=
+                   library->l_addr + segment->p_vaddr + segment->p_memsz;
+    return false;
+}
+
+/* At exit the loader finalises a private namespace before the program, whose destructors and
+ * threads may still call a BLAS; OpenBLAS then crashes. So the copy loses its destructors. */
+static void keep_to_the_end(void *handle) {
+    const size_t page_bytes = sysconf(_SC_PAGESIZE);
+    struct link_map *library;
+    if (dlinfo(handle, RTLD_DI_LINKMAP, &library) != 0)
+        return;
+    for (ElfW(Dyn) *entry = library->l_ld; entry->d_tag != DT_NULL; entry++) {
+        char *page = (char *)entry - (uintptr_t)entry % page_bytes;
+        if (entry->d_tag != DT_FINI_ARRAYSZ || mprotect(page, page_bytes, PROT_READ | PROT_WRITE))
+            continue;
+        entry->d_un.d_val = 0;
+        if (is_sealed(library, page, page_bytes))
+            mprotect(page, page_bytes, PROT_READ);
+    }
+}
+
+static tl_status adopt(Lmid_t space, const char *name) {
     void *handle = reopened_if_mkl(open_with_best_kernels(space, name), name);
     const tl_status status = handle ? check(handle, name) : tl_fail(TL_NO_DEVICE, "%s", dlerror());
-    if (status != TL_OK)
-        return tl_explain(status, tl_named_host_blas() ? "TILLER_HOST_BLAS" : "no host BLAS");
+    if (status != TL_OK) {
+        if (handle)
+            dlclose(handle);
+        tl_host_blas.set_mkl_threads = NULL;
+        return status;
+    }
     int (*parallel)(void);
     *(void **)&parallel = dlsym(handle, "openblas_get_parallel");
     tl_host_blas.handle = handle;
     tl_host_blas.thread_safe = !parallel || parallel() != 0;
-    tl_host_blas.one_thread = (space != LM_ID_BASE || set_mkl_threads) && tl_host_blas.thread_safe;
+    tl_host_blas.one_thread =
+        (space != LM_ID_BASE || tl_host_blas.set_mkl_threads) && tl_host_blas.thread_safe;
+    if (space != LM_ID_BASE && ask(handle, "openblas_get_config"))
+        keep_to_the_end(handle);
     describe(name);
     return TL_OK;
+}
+
+/* libblas.so.3 is opened by its path, since the search may lead to Tiller's drop-in. */
+static tl_status adopt_installed(Lmid_t space) {
+    static const char *const others[] = {"/usr/lib/" TL_MULTIARCH "/libblas.so.3",
+                                         "/usr/lib/" TL_MULTIARCH "/blas/libblas.so.3",
+                                         "/usr/lib64/libblas.so.3", "/usr/lib/libblas.so.3"};
+    if (adopt(space, tl_host_blas_name()) == TL_OK)
+        return TL_OK;
+    char reason[256];
+    snprintf(reason, sizeof reason, "%s", tl_error());
+    for (size_t k = 0; k < TL_LENGTH(others); k++)
+        if (adopt(space, others[k]) == TL_OK)
+            return TL_OK;
+    return tl_fail(TL_NO_DEVICE, "no host BLAS: %s", reason);
+}
+
+static tl_status load(void) {
+    tl_prepare_host_blas_for_fork();
+    const Lmid_t space = make_namespace(&tl_host_blas.uselocale);
+    if (tl_named_host_blas()) {
+        if (adopt(space, tl_named_host_blas()) == TL_OK)
+            return TL_OK;
+        const tl_status status = tl_explain(TL_NO_DEVICE, "TILLER_HOST_BLAS");
+        if (!tl_host_blas.on_bad_name)
+            return status;
+        tl_host_blas.on_bad_name();
+        name_is_disregarded = true;
+    }
+    return adopt_installed(space);
 }
 
 tl_status tl_load_host_blas(void) {
@@ -148,25 +213,6 @@ tl_status tl_load_host_blas(void) {
 void *tl_open_private_copy(const char *name, tl_uselocale_fn **its_uselocale) {
     const Lmid_t space = make_namespace(its_uselocale);
     return space == LM_ID_BASE ? NULL : dlmopen(space, name, RTLD_NOW | RTLD_LOCAL);
-}
-
-void tl_enter_host_blas(void) {
-    /* The private libc has not seen this thread start, so its <ctype.h> tables are not set. */
-    static _Thread_local bool known;
-    if (!known && private_uselocale)
-        private_uselocale(LC_GLOBAL_LOCALE);
-    known = true;
-    if (set_mkl_threads)
-        mkl_threads_before = set_mkl_threads(1);
-    if (!tl_host_blas.thread_safe)
-        pthread_mutex_lock(&turn);
-}
-
-void tl_leave_host_blas(void) {
-    if (set_mkl_threads)
-        set_mkl_threads(mkl_threads_before);
-    if (!tl_host_blas.thread_safe)
-        pthread_mutex_unlock(&turn);
 }
 
 void *tl_find_host_routine(tl_host_family *family, tl_type type) {

@@ -10,11 +10,18 @@
 #include <locale.h>
 #include <tiller/variant.h>
 
+typedef locale_t tl_uselocale_fn(locale_t);
+
 typedef struct {
     void *handle;
     char description[256];
     bool one_thread; /* so calls may be cut into blocks; otherwise it has threads of its own */
     bool thread_safe;
+    tl_uselocale_fn *uselocale; /* the private libc's, if there is one */
+    int (*set_mkl_threads)(int);
+    /* If set before loading, an unusable $TILLER_HOST_BLAS is no error: this is called, with the
+     * reason in tl_error(), and the installed BLAS takes its place. */
+    void (*on_bad_name)(void);
 } tl_host_library;
 
 extern tl_host_library tl_host_blas;
@@ -23,17 +30,22 @@ extern tl_host_library tl_host_blas;
 const char *tl_named_host_blas(void);
 /* That, or the default. */
 const char *tl_host_blas_name(void);
-/* Loads it the first time, and gives the same outcome every time. */
+/* Loads it the first time, or for a missing default the system's libblas.so.3, and gives the same
+ * outcome every time. */
 tl_status tl_load_host_blas(void);
 
 /* Loads a library into a further namespace with the same environment, after tl_load_host_blas; null
  * if that fails. A thread must pass LC_GLOBAL_LOCALE to its_uselocale before it calls in. */
-typedef locale_t tl_uselocale_fn(locale_t);
 void *tl_open_private_copy(const char *name, tl_uselocale_fn **its_uselocale);
 
-/* Every thread brackets its calls into the library with these. */
+/* Every thread brackets its calls into the library with these, which may nest. They keep the
+ * number of callers within what the library allows, and hold them back during a fork. */
 void tl_enter_host_blas(void);
 void tl_leave_host_blas(void);
+/* Whether this thread is between the two. */
+bool tl_is_inside_host_blas(void);
+/* Makes fork wait for the threads that are. Loading does this too. */
+void tl_prepare_host_blas_for_fork(void);
 
 /* A family of Fortran routines, such as "gemm", by type. Each is looked up at its first use, and is
  * null if the library lacks it. */
