@@ -45,12 +45,17 @@ static bool is_name_at(const char *text, const char *name) {
            !((next | 0x20) >= 'a' && (next | 0x20) <= 'z');
 }
 
+const char *tl_device_body(const tl_variant *variant, tl_dialect dialect) {
+    const char *text = dialect == TL_CUDA_DIALECT ? variant->cuda_text : variant->opencl_text;
+    while (text && (text = strstr(text, variant->body)) && !is_name_at(text, variant->body))
+        text++;
+    return text;
+}
+
 /* Whether the body may read a tile as AT(x, k). A launch can promise such a tile a step of 1 only
  * if it has no gaps, while the others need only adjacent columns. */
 static bool is_read_flat(const tl_variant *variant, const char *name) {
-    const char *text = variant->cuda_text;
-    while (text && (text = strstr(text, variant->body)) && !is_name_at(text, variant->body))
-        text++;
+    const char *text = tl_device_body(variant, TL_CUDA_DIALECT);
     if (!text || !(text = strstr(text, "tl_unused")))
         return true;
     const char *next_body = strstr(text + 1, "tl_unused");

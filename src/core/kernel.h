@@ -53,6 +53,9 @@ static inline bool tl_variant_takes(const tl_variant *variant, const tl_call *ca
     return !param || variant->count == call->count;
 }
 
+/* Where the body starts in the dialect's text; null if it is not there, as under #if TL_HOST. */
+const char *tl_device_body(const tl_variant *variant, tl_dialect dialect);
+
 /* A bit for each argument that the body may read with one index. */
 uint32_t tl_flat_params(const tl_variant *variant);
 

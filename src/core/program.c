@@ -1,6 +1,7 @@
 #include "core/program.h"
 #include "core/coherence.h"
 #include "core/disk_cache.h"
+#include "core/kernel.h"
 #include "core/lock.h"
 #include "core/trace.h"
 #include "core/workers.h"
@@ -80,6 +81,8 @@ tl_status tl_get_program(tl_memory *memory, const tl_variant *variant, tl_entry_
         return TL_OK;
     }
     tl_device *device = &memory->device;
+    if (!tl_device_body(variant, device->backend->dialect))
+        return TL_DECLINED;
     if (!device->info.has_double && needs_double(variant))
         return tl_fail(TL_UNSUPPORTED, "%s has no double precision", device->info.name);
     if (!may_wait)

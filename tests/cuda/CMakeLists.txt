@@ -1,4 +1,4 @@
-tiller_test_program(cuda-driver driver.c KERNELS trap.kernel.c LIBRARIES tiller_test_users)
+tiller_test_program(cuda-driver driver.c KERNELS driver.kernel.c LIBRARIES tiller_test_users)
 tiller_test_on_devices(cuda-driver ONLY cuda)
 
 tiller_test_program(cuda-nvrtc nvrtc.c)

@@ -3,6 +3,7 @@
 #include "drivers/user.h"
 #include "support/test.h"
 
+TL_DECLARE(host_only);
 TL_DECLARE(trap);
 
 static void leaves_the_threads_context_alone(void **state) {
@@ -47,6 +48,13 @@ static void refuses_the_per_thread_stream(void **state) {
     assert_error(tl_close(tl_open_on("cuda", stream)), TL_BAD_ARGUMENT, "per-thread");
 }
 
+static void passes_over_a_kernel_that_only_the_host_has(void **state) {
+    const tl_tile x = tl_new(TL_F32, 1, 4);
+    tl_launch(*state, &host_only, tl_over(4), x);
+    assert_error(tl_wait(*state), TL_UNSUPPORTED, "host_only");
+    assert_ok(tl_free(x));
+}
+
 /* It ends the context, so it is the last. */
 static void reports_a_fault_and_keeps_the_array(void **state) {
     (void)state;
@@ -63,6 +71,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {DEVICE_TEST(leaves_the_threads_context_alone),
                                        PLAIN_TEST(takes_the_default_stream_before_any_context),
                                        PLAIN_TEST(refuses_the_per_thread_stream),
+                                       DEVICE_TEST(passes_over_a_kernel_that_only_the_host_has),
                                        PLAIN_TEST(reports_a_fault_and_keeps_the_array)};
     return RUN_ON_DEVICE(tests);
 }

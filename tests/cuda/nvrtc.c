@@ -33,7 +33,8 @@ static void compiles_every_variant(void **state) {
     int compiled = 0;
     for (const tl_kernel *kernel = NULL; (kernel = tl_kernel_after(kernel));)
         for (const tl_variant *v = tl_first_variant(kernel); v; v = tl_next_variant(v))
-            if (v->cuda_text && strcmp(v->target, "opencl") != 0 && strcmp(v->target, "cpu") != 0)
+            if (tl_device_body(v, TL_CUDA_DIALECT) && strcmp(v->target, "opencl") != 0 &&
+                strcmp(v->target, "cpu") != 0)
                 compile(v, compiled++);
     print_message("%d variants\n", compiled);
     assert_true(compiled >= 20);
