@@ -101,28 +101,38 @@ static bool may_separate(const sample *top, tl_span line, char separator) {
     return tl_span_has(line, separator) || (separator == ' ' && tl_span_has(line, '\t'));
 }
 
-/* Takes the separator that gives the most numbers and the fewest words among them, and looks at
- * the lines under it. */
-static tl_status choose_separator(sample *top) {
-    char best = ' ';
+static const char separators[] = "\t;|, "; /* The earlier one wins a tie. */
+
+/* A line votes for the separator that gives it the most numbers and the fewest words. */
+static tl_status vote(sample *top, line_facts *line, int *votes) {
     int64_t best_score = 0;
-    for (const char *candidate = "\t;|, "; *candidate; candidate++) {
-        top->cells->separator = *candidate;
-        int64_t score = 0;
-        for (line_facts *line = top->lines; line < top->lines + top->count; line++) {
-            if (!may_separate(top, line->text, *candidate))
-                continue;
-            TL_TRY(look_at_line(top, line));
-            /* A lone number in quotes or among blanks says little. */
-            if (line->numbers > 0)
-                score += line->end == 1 ? 1 : TL_MAX(2 * line->numbers - line->words, 1);
-        }
+    int best = 0;
+    for (int k = 0; separators[k]; k++) {
+        if (!may_separate(top, line->text, separators[k]))
+            continue;
+        top->cells->separator = separators[k];
+        TL_TRY(look_at_line(top, line));
+        const int64_t score = TL_MAX(2 * line->numbers - line->words, line->numbers > 0);
         if (score > best_score) {
-            best = *candidate;
+            best = k;
             best_score = score;
         }
     }
-    top->cells->separator = best;
+    votes[best] += best_score > 0;
+    /* A row of numbers that tabs do not separate shows that tabs elsewhere are only padding. */
+    if (separators[best] == ' ' && line->words == 0 && line->numbers > 1)
+        votes[0] = -MOST_LINES;
+    return TL_OK;
+}
+
+/* Leaves the facts of each line as they are under the chosen separator. */
+static tl_status choose_separator(sample *top) {
+    int votes[sizeof separators] = {0}, best = 0;
+    for (int k = 0; k < top->count; k++)
+        TL_TRY(vote(top, &top->lines[k], votes));
+    for (int k = 0; separators[k]; k++)
+        best = votes[k] > votes[best] ? k : best;
+    top->cells->separator = votes[best] > 0 ? separators[best] : ' ';
     for (int k = 0; k < top->count; k++)
         TL_TRY(look_at_line(top, &top->lines[k]));
     return TL_OK;
@@ -167,8 +177,8 @@ static tl_status find_row_names(sample *top, int first, const line_facts *header
     /* R's write.table gives the column of row names no heading, but so might a title look. */
     const tl_span text = tl_trimmed(row->text);
     *found = *text.start == '"' && text.end[-1] != '"';
-    if (*found || top->count - first < 2 || !first_column_counts(top, first) ||
-        (header->end == 1 && row->end > 2))
+    if (*found || (top->count - first < 2 && row->first_integer != 0) ||
+        !first_column_counts(top, first) || (header->end == 1 && row->end > 2))
         return TL_OK;
     return tl_fail(TL_BAD_FILE,
                    "line %" PRId64
@@ -232,6 +242,18 @@ static void find_text_columns(const sample *top, int first, tl_table_layout *lay
     }
 }
 
+static void compare_with_header(const sample *top, const line_facts *header,
+                                const line_facts *row) {
+    const tl_cells *cells = top->cells;
+    if (header->end > row->end && cells->separator != ' ')
+        tl_note(top->source, "column %" PRId64 " has a heading but no values", row->end + 1);
+    if (header->end == 1 && row->end == 2 && row->numbers == 2 && cells->separator == ',' &&
+        !cells->mark && !tl_span_has(header->text, ','))
+        tl_note(
+            top->source,
+            "read two columns under one heading; if the commas mark decimals, say --decimal comma");
+}
+
 static tl_status lay_out(sample *top, int first, tl_table_layout *layout) {
     tl_source *source = top->source;
     const line_facts *row = &top->lines[first], *header = NULL;
@@ -251,8 +273,8 @@ static tl_status lay_out(sample *top, int first, tl_table_layout *layout) {
     if (layout->row_names)
         tl_note(source, "skipped column %" PRId64 " as row names", layout->margin + 1);
     find_text_columns(top, first, layout);
-    if (header && header->end > row->end && top->cells->separator != ' ')
-        tl_note(source, "column %" PRId64 " has a heading but no values", row->end + 1);
+    if (header)
+        compare_with_header(top, header, row);
 
     layout->columns = row->end - layout->margin - layout->row_names - layout->text_count;
     const bool may_be_header = source->options->header == TL_DETECT &&

@@ -63,6 +63,6 @@ tl_excerpt tl_excerpt_of(tl_span span) {
         memcpy(excerpt.text + size, "...", sizeof "...");
     }
     for (size_t i = 0; i < size; i++)
-        excerpt.text[i] = (unsigned char)span.start[i] < ' ' ? '?' : span.start[i];
+        excerpt.text[i] = (unsigned char)span.start[i] < ' ' ? ' ' : span.start[i];
     return excerpt;
 }

@@ -47,6 +47,8 @@ static void skips_names_and_says_so(void **state) {
         {"7,1.5,-2\n9,3000.25,4\n", USUAL, "row names", {.row_names = TL_YES}},
         {"a,1,5\nb,2,6\nTotal,3,11\n", "1 5; 2 6; 3 11", "named Total"},
         {"town,2020,2021\na,5,7\n", "2020 2021; 5 7", "--header yes"},
+        {"\tday 1\tday 2\n0\t1.5\t-2\n1\t3000.25\t4\n", USUAL, "row names"},
+        {"x\n7,5\n2,25\n", "7 5; 2 25", "--decimal comma"},
         {"0,1\n1,0\n", "0 1; 1 0", "--header yes"},
         {"0,1\n1,0\n2,5\n", "0 1; 1 0; 2 5", NULL, {.header = TL_NO}},
     };
