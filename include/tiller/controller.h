@@ -40,6 +40,15 @@ TL_API tl_status tl_trim(tl_ctrl *dev);
 /* Makes later calls on a cpu controller use at most this many of its cores; 0 means all. */
 TL_API tl_status tl_limit_threads(tl_ctrl *dev, int threads);
 
+/* How later products are computed; docs/residue.md has the routes. It starts as $TILLER_GEMM says:
+ * auto, vendor or residue. */
+typedef enum {
+    TL_ROUTE_AUTO, /* on the integer units where that is faster and, for floats, proved accurate */
+    TL_ROUTE_VENDOR, /* floats are multiplied only on the float units */
+    TL_ROUTE_RESIDUE /* on the integer units at every size, for floats where proved accurate */
+} tl_gemm_route;
+TL_API tl_status tl_set_gemm_route(tl_ctrl *dev, tl_gemm_route route);
+
 /* Long calls report the fraction that is done, from the thread that runs them. Returning false
  * cancels the call with TL_CANCELLED, which poisons its outputs. The callback may not call Tiller.
  * NULL removes it. */

@@ -23,3 +23,11 @@ tl_status tl_check_float(const char *call, const tl_operand *operand) {
     return tl_fail(TL_BAD_TYPE, "%s: %s has the type %s, but must be f32, f64, c64 or c128", call,
                    operand->name, tl_type_name(operand->tile.type));
 }
+
+tl_status tl_check_float_or_modular(const char *call, const tl_operand *operand) {
+    if (tl_is_float(operand->tile.type) || tl_is_modular(operand->tile.type))
+        return TL_OK;
+    return tl_fail(TL_BAD_TYPE,
+                   "%s: %s has the type %s, but must be f32, f64, c64 or c128, or from tl_mod",
+                   call, operand->name, tl_type_name(operand->tile.type));
+}

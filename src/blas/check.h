@@ -12,6 +12,8 @@ const char *tl_shape_text(const tl_tile *tile, char *text);
 tl_status tl_check_same_type(const char *call, const tl_operand *a, const tl_operand *b);
 /* That its type is one of the four of BLAS. */
 tl_status tl_check_float(const char *call, const tl_operand *operand);
+/* That it is one of those, or from tl_mod. */
+tl_status tl_check_float_or_modular(const char *call, const tl_operand *operand);
 
 static inline bool tl_is_vector(const tl_tile *tile) {
     return tile->batch == 1 && (tile->rows == 1 || tile->cols == 1);

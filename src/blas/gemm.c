@@ -4,6 +4,7 @@
 #include "blas/elementwise.h"
 #include "core/backend.h"
 #include "core/copy.h"
+#include "residue/modular_gemm.h"
 #include <inttypes.h>
 #include <tiller/blas.h>
 
@@ -16,7 +17,7 @@ static tl_status check(tl_operand *operands, const tl_scalar *alpha, const tl_sc
     operands[TL_GEMM_ALPHA].role = operands[TL_GEMM_BETA].role = TL_VAL;
     TL_TRY(tl_check_same_type("gemm", &operands[TL_GEMM_A], &operands[TL_GEMM_B]));
     TL_TRY(tl_check_same_type("gemm", &operands[TL_GEMM_A], &operands[TL_GEMM_C]));
-    TL_TRY(tl_check_float("gemm", &operands[TL_GEMM_A]));
+    TL_TRY(tl_check_float_or_modular("gemm", &operands[TL_GEMM_A]));
     if (A->cols != B->rows)
         return tl_fail(TL_BAD_SHAPE, "gemm: A has %" PRId64 " columns but B has %" PRId64 " rows",
                        A->cols, B->rows);
@@ -51,6 +52,8 @@ tl_status(tl_gemm)(tl_ctrl *dev, tl_scalar alpha, tl_tile A, tl_tile B, tl_scala
     }
     if (tl_operand_is(&operands[TL_GEMM_BETA], 0))
         operands[TL_GEMM_C].role = TL_OUT;
+    if (tl_is_modular(C.type))
+        return tl_submit_modular_gemm(dev, &call);
     call.nanoseconds = nanoseconds(&A, &B, &C);
     return tl_submit(dev, &call);
 }

@@ -26,6 +26,12 @@ typedef struct {
     char compiler[512]; /* all that a binary depends on beside its text; part of the cache key */
 } tl_device;
 
+/* What multiplies small integers for the residue engine (ops/exact_product.h). */
+typedef struct {
+    enum { TL_NO_INTEGER_UNITS, TL_VECTOR_UNITS, TL_TENSOR_UNITS } kind;
+    int single_from, double_from; /* the size from which they beat the float units; 0: never */
+} tl_integer_units;
+
 /* One in-order stream of a device. */
 typedef struct {
     tl_device *device;
@@ -34,8 +40,9 @@ typedef struct {
     /* open_queue fills the rest. */
     void *state;
     tl_native native;
-    bool has_vendor;          /* the vendor's BLAS is loaded; false if tl_vendor_allowed() is */
-    const char *arch;         /* optional, in the place of the device's */
+    bool has_vendor;  /* the vendor's BLAS is loaded; false if tl_vendor_allowed() is */
+    const char *arch; /* optional, in the place of the device's */
+    tl_integer_units integer_units;
     _Atomic int thread_limit; /* from tl_limit_threads */
 } tl_queue;
 

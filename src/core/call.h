@@ -87,6 +87,19 @@ tl_status tl_launch_costing(tl_ctrl *dev, tl_kernel *kernel, tl_space space, dou
 bool tl_wants_progress(const tl_run *run);
 tl_status tl_progress(const tl_run *run, double fraction);
 
+/* Whether the variant may wait for the device. If it has to and may not, it returns TL_WOULD_WAIT
+ * before it has done anything, and is run again on the controller's thread. */
+bool tl_may_wait(void);
+/* Whether the call is a step of a recorded sequence. */
+bool tl_is_replaying(void);
+/* The controller's setting when the call was submitted. A change holds for nested calls. */
+tl_gemm_route *tl_current_gemm_route(void);
+/* The memory that scratch could take without evicting a tile. On the host this reads files. */
+uint64_t tl_free_bytes(const tl_run *run);
+/* Adds a line to the trace, if there is one, that says why the variant does what it does. */
+void tl_trace_note(const tl_run *run, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /* Adds a library variant to a built-in operation when the library is loaded. Variants are tried by
  * falling specificity: an architecture (3000), a back end (2000), "gpu" (1000), "any" (0), plus
  * preference. */

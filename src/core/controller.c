@@ -79,6 +79,7 @@ tl_ctrl *tl_failed_controller(tl_status status) {
 static tl_status open_queue(tl_ctrl *dev, const tl_opening *opening) {
     const tl_backend *backend = opening->backend;
     TL_TRY(tl_trace_from_environment());
+    TL_TRY(tl_gemm_route_from_environment(&dev->gemm_route));
     TL_TRY(tl_open_memory(backend, opening->index, opening->user_context, &dev->memory));
     dev->queue = (tl_queue){&dev->memory->device, opening->selector, opening->borrowed,
                             .native = {.stream = opening->stream}};

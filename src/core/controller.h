@@ -56,6 +56,7 @@ struct tl_ctrl {
 
     tl_progress_fn *progress;
     void *progress_context;
+    tl_gemm_route gemm_route;
     struct tl_tracer *tracer;
     tl_ctrl *next_free, *next_made;
 };
@@ -74,6 +75,9 @@ typedef struct {
 tl_ctrl *tl_open_controller(const tl_opening *opening);
 /* A controller that rejects every call with status and the current message. */
 tl_ctrl *tl_failed_controller(tl_status status);
+
+/* Follows $TILLER_GEMM. */
+tl_status tl_gemm_route_from_environment(tl_gemm_route *route);
 
 /* TL_OK if dev is open, whether or not it holds an error. Needs the lock. */
 tl_status tl_check_open(const tl_ctrl *dev);

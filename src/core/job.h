@@ -38,6 +38,7 @@ struct tl_job {
 
     tl_progress_fn *progress;
     void *progress_context;
+    tl_gemm_route gemm_route;
     bool touched;     /* an output may have been changed, so a failure poisons */
     bool waited;      /* for the device, inside a variant */
     bool capturing;   /* its launches go into a graph */
@@ -50,6 +51,7 @@ typedef struct tl_frame {
     struct tl_frame *parent;
     tl_storage *scratch;
     int depth;
+    bool may_wait;
 } tl_frame;
 
 typedef struct {

@@ -3,6 +3,8 @@
 #include "core/job.h"
 #include "core/lock.h"
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static tl_status check_open(const tl_ctrl *dev) {
     tl_lock();
@@ -38,6 +40,25 @@ tl_status tl_limit_threads(tl_ctrl *dev, int threads) {
         return tl_refuse(dev, &(tl_call){0},
                          tl_fail(TL_BAD_ARGUMENT, "tl_limit_threads: threads is %d", threads));
     dev->queue.thread_limit = threads;
+    return TL_OK;
+}
+
+tl_status tl_gemm_route_from_environment(tl_gemm_route *route) {
+    static const char *const names[] = {"auto", "vendor", "residue"};
+    const char *name = getenv("TILLER_GEMM");
+    for (*route = TL_ROUTE_AUTO; *route < TL_LENGTH(names); ++*route)
+        if (!name || !*name || strcmp(name, names[*route]) == 0)
+            return TL_OK;
+    return tl_fail(TL_BAD_ARGUMENT, "TILLER_GEMM is \"%s\", not auto, vendor or residue", name);
+}
+
+tl_status tl_set_gemm_route(tl_ctrl *dev, tl_gemm_route route) {
+    TL_TRY(check_open(dev));
+    if ((unsigned)route > TL_ROUTE_RESIDUE)
+        return tl_fail(TL_BAD_ARGUMENT, "tl_set_gemm_route: %d is not a route", (int)route);
+    tl_lock();
+    dev->gemm_route = route;
+    tl_unlock();
     return TL_OK;
 }
 

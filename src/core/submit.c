@@ -174,6 +174,7 @@ static void take_place(tl_job *job) {
     job->serial = ++tl_last_serial;
     job->progress = job->dev->progress;
     job->progress_context = job->dev->progress_context;
+    job->gemm_route = job->dev->gemm_route;
     job->dev->calls_from_tasks += tl_thread.in_task;
     for (const tl_hold *hold = job->holds; hold < job->holds + job->call.count; hold++) {
         if (!hold->storage)

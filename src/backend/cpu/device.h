@@ -2,6 +2,7 @@
 #ifndef TILLER_BACKEND_CPU_DEVICE_H
 #define TILLER_BACKEND_CPU_DEVICE_H
 
+#include "backend/cpu/vnni.h"
 #include "core/backend.h"
 #include "core/workers.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     _Atomic bool listed;
     tl_cpus cpus;
     tl_isa isa;
+    tl_vnni_fn *vnni;
 } tl_group;
 
 /* The CPUs that the queue's workers are pinned to. */

@@ -56,6 +56,7 @@ tl_status tl_open_cublas(tl_queue *queue) {
     cublasHandle_t handle = NULL;
     TL_TRY(CUBLAS(cublasCreate_v2, &handle));
     queue->native.handle = handle;
+    queue->integer_units = tl_cuda_integer_units(device->capability, queue->device->info.model);
     return tl_bind_cublas(queue);
 }
 

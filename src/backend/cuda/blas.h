@@ -20,6 +20,7 @@ struct double2; /* cuDoubleComplex */
     X(CUBLAS_SIDE_LEFT, 0) X(CUBLAS_SIDE_RIGHT, 1) \
     X(CUBLAS_POINTER_MODE_HOST, 0) X(CUBLAS_POINTER_MODE_DEVICE, 1) \
     X(CUBLAS_DEFAULT_MATH, 0) X(CUBLAS_PEDANTIC_MATH, 2) \
+    X(CUDA_R_8I, 3) X(CUDA_R_32I, 10) X(CUBLAS_COMPUTE_32I, 72) X(CUBLAS_GEMM_DEFAULT, -1) \
     X(MAJOR_VERSION, 0) X(MINOR_VERSION, 1) X(PATCH_LEVEL, 2)
 
 /* ROUTINES(X, letter, element type) in the four types. */
@@ -58,6 +59,9 @@ struct double2; /* cuDoubleComplex */
 #define TL_CUBLAS_FUNCTIONS(X) \
     X(cublasCreate_v2, unsigned, cublasHandle_t *) \
     X(cublasDestroy_v2, unsigned, cublasHandle_t) \
+    X(cublasGemmEx, unsigned, cublasHandle_t, unsigned, unsigned, int, int, int, const void *, \
+      const void *, unsigned, int, const void *, unsigned, int, const void *, void *, unsigned, \
+      int, unsigned, int) \
     X(cublasGetProperty, unsigned, unsigned, int *) \
     X(cublasGetStatusString, const char *, unsigned) \
     X(cublasSetMathMode, unsigned, cublasHandle_t, unsigned) \
@@ -80,6 +84,8 @@ void tl_describe_cublas(char *text, size_t size);
 /* Sets has_vendor and native.handle. tl_close_cublas must follow, even after a failure. */
 tl_status tl_open_cublas(tl_queue *queue);
 void tl_close_cublas(tl_queue *queue);
+/* What cuBLAS has for the residue engine on such a GPU. */
+tl_integer_units tl_cuda_integer_units(int capability, const char *model);
 /* Points the handle, if there is one, at native.stream. */
 tl_status tl_bind_cublas(tl_queue *queue);
 

@@ -1,6 +1,7 @@
 /* Handles, and each routine in its four types. */
 #include "cublas.hpp"
 #include <cstring>
+#include <numeric>
 
 /* The reference BLAS reports a bad argument through these. */
 extern "C" void xerbla_(const char *, const int *, size_t) {
@@ -101,6 +102,33 @@ bool uses_tf32(cublasHandle_t handle) {
 void round_to_tf32(void *floats, int64_t count) {
     for (int64_t k = 0; k < count; k++)
         static_cast<uint32_t *>(floats)[k] &= ~UINT32_C(0) << 13;
+}
+
+/* Only the form that runs on the INT8 tensor cores, with the alignment that they want. */
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
+                            int m, int n, int k, const void *alpha, const void *A,
+                            cudaDataType of_a, int lda, const void *B, cudaDataType of_b, int ldb,
+                            const void *beta, void *C, cudaDataType of_c, int ldc,
+                            cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
+    const auto address = [](const void *pointer) { return reinterpret_cast<uintptr_t>(pointer); };
+    REQUIRE(op_a == CUBLAS_OP_T && op_b == CUBLAS_OP_N && algorithm == CUBLAS_GEMM_DEFAULT);
+    REQUIRE(of_a == CUDA_R_8I && of_b == CUDA_R_8I && of_c == CUDA_R_32I &&
+            compute == CUBLAS_COMPUTE_32I);
+    REQUIRE((address(A) | address(B) | address(C) | lda | ldb | k | 4 * m | 4 * ldc) % 16 == 0);
+    REQUIRE(lda >= k && ldb >= k && ldc >= m && !handle->scalars_on_device);
+    REQUIRE(*static_cast<const int32_t *>(alpha) == 1 && *static_cast<const int32_t *>(beta) == 0);
+    return defer(handle, [=] {
+        const int8_t *a = matrix(static_cast<const int8_t *>(A), k, m, lda);
+        const int8_t *b = matrix(static_cast<const int8_t *>(B), k, n, ldb);
+        int32_t *c = matrix(static_cast<int32_t *>(C), m, n, ldc);
+        for (int64_t j = 0; j < n; j++)
+            for (int64_t i = 0; i < m; i++) {
+                const int64_t sum =
+                    std::inner_product(a + i * lda, a + i * lda + k, b + j * ldb, 0L);
+                REQUIRE(sum == static_cast<int32_t>(sum));
+                c[j * ldc + i] = static_cast<int32_t>(sum);
+            }
+    });
 }
 
 #define JOIN_(a, b, c, d) a##b##c##d

@@ -1,0 +1,30 @@
+/* Choosing the cheapest exact route for a product modulo p. */
+#ifndef TILLER_RESIDUE_PLAN_H
+#define TILLER_RESIDUE_PLAN_H
+
+#include "core/backend.h"
+#include "residue/engine.h"
+
+/* The most terms whose sum of byte products fits an int32_t, with a factor of either sign. */
+enum { TL_BYTE_DEPTH = 65536 };
+
+/* The share of M that a result may reach on either side of 0, with M the product of the moduli. */
+double tl_residue_range(int moduli);
+
+typedef struct {
+    double m, n, k;
+} tl_product_size;
+
+/* The engine's cheapest scheme, and whether that beats a plain kernel. */
+bool tl_plan_modular(const tl_queue *queue, uint64_t p, tl_product_size size, tl_scheme *scheme);
+/* Whether the product is so small that a plain kernel wins on every device. */
+static inline bool tl_is_tiny(tl_product_size size) {
+    return size.m * size.n * size.k <= 4096;
+}
+
+/* Roughly, on one core. */
+double tl_modular_nanoseconds(uint64_t p, tl_product_size size);
+
+const char *tl_format_name(tl_word_format format);
+
+#endif
