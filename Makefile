@@ -15,7 +15,7 @@ packages:
 
 start: packages
 	$(MAKE) $(BUILD)/build.ninja
-	cmake --build $(BUILD) --parallel $(JOBS) --target product example_power
+	cmake --build $(BUILD) --parallel $(JOBS) --target tiller-command example_power
 	$(BUILD)/tiller devices
 	$(BUILD)/examples/power auto
 

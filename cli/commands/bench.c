@@ -1,6 +1,7 @@
 #include "device.h"
 #include "inputs.h"
 #include "measure.h"
+#include "plot.h"
 #include "progress.h"
 #include "report.h"
 #include <inttypes.h>
@@ -10,7 +11,7 @@
 
 enum { MOST_SIZES = 32, MOST_OPERATIONS = 16 };
 
-static char *sizes_text;
+static char *sizes_text, *plot_path;
 
 typedef struct {
     const benchmark *operations[MOST_OPERATIONS];
@@ -18,7 +19,8 @@ typedef struct {
     int operation_count, size_count;
     tl_type type;
     tl_ctrl *cpu, *dev; /* the same, if the device is the whole CPU */
-    json_object *rows;  /* null for text */
+    json_object *rows;
+    bool as_text;
 } table;
 
 static outcome parse_sizes(table *plan) {
@@ -72,13 +74,12 @@ static outcome add_row(table *plan, const benchmark *operation, int64_t size) {
         TRY(operation->measure(plan->dev, plan->type, size, &device));
     const double ratio = cpu.seconds / device.seconds;
     clear_progress();
-    if (!plan->rows) {
+    if (plan->as_text) {
         printf("%-6s %6" PRId64 " %12.6f %9.1f", operation->name, size, cpu.seconds, cpu.gflops);
         if (plan->dev != plan->cpu)
             printf(" %12.6f %9.1f %7.2f", device.seconds, device.gflops, ratio);
         printf(" %14.7g  passed\n", device.checksum);
         fflush(stdout);
-        return DONE;
     }
     json_object *row = json_object_new_object();
     put_text(row, "op", operation->name);
@@ -111,18 +112,20 @@ static outcome add_rows(table *plan) {
 }
 
 static outcome print_table(const request *asked, table *plan) {
-    if (!asked->json) {
+    if ((plan->as_text = !asked->json))
         TRY(print_heading(plan));
-        return add_rows(plan);
-    }
     json_object *result = json_object_new_object();
     put_text(result, "device", tl_device_name(plan->dev));
     put_text(result, "arithmetic", arithmetic_name(plan->type));
     json_object_object_add(result, "rows", plan->rows = json_object_new_array());
     const double start = seconds_now();
-    const outcome so_far = add_rows(plan);
+    outcome so_far = add_rows(plan);
     put_real(result, "seconds", seconds_now() - start);
-    if (so_far == DONE)
+    if (so_far == DONE && plot_path)
+        so_far = write_plot(plot_path, plan->rows,
+                            plan->dev == plan->cpu ? NULL : tl_device_name(plan->dev),
+                            arithmetic_name(plan->type));
+    if (so_far == DONE && asked->json)
         print_json(result);
     else
         json_object_put(result);
@@ -133,6 +136,8 @@ static outcome run(const request *asked) {
     table plan = {.type = asked->reading.type ? asked->reading.type : TL_F64};
     TRY(parse_operations(asked, &plan));
     TRY(parse_sizes(&plan));
+    if (plot_path)
+        TRY(check_plot(plot_path));
     TRY(open_device(asked->device, INFINITY, &plan.dev));
     plan.cpu = plan.dev;
     outcome so_far = DONE;
@@ -146,6 +151,8 @@ static outcome run(const request *asked) {
 static struct poptOption options[] = {{"sizes", 0, POPT_ARG_STRING, &sizes_text, 0,
                                        "the matrices' sizes; by default 256,512,1024,2048",
                                        "N,..."},
+                                      {"plot", 0, POPT_ARG_STRING, &plot_path, 0,
+                                       "draw speed against size, through gnuplot", "FILE.svg"},
                                       POPT_TABLEEND};
 
 const command bench_command = {

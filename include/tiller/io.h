@@ -65,6 +65,9 @@ TL_API tl_status tl_save(const char *path, const tl_save_options *options, const
 /* Whether tl_save could write there, and, unless type is 0, entries of that type. */
 TL_API tl_status tl_can_save(const char *path, tl_type type);
 
+/* Writes any bytes as safely as tl_save does. With null bytes it only says whether it could. */
+TL_API tl_status tl_save_bytes(const char *path, const void *bytes, uint32_t size);
+
 /* ---- Matrices in host memory ---- */
 
 /* A row-major matrix of zeros. */

@@ -170,3 +170,15 @@ tl_status tl_save(const char *path, const tl_save_options *options, const tl_den
         status = out.format.kind == TL_NPY ? write_npy(&out) : write_text(&out);
     return naming(path, tl_sink_close(&out.sink, status));
 }
+
+tl_status tl_save_bytes(const char *path, const void *bytes, uint32_t size) {
+    if (!path)
+        return tl_fail(TL_BAD_ARGUMENT, "tl_save_bytes: the path is null");
+    if (!bytes)
+        return naming(path, tl_sink_probe(path));
+    tl_sink sink;
+    tl_status status = tl_sink_open(&sink, path, false);
+    if (status == TL_OK)
+        status = tl_sink_write(&sink, bytes, size);
+    return naming(path, tl_sink_close(&sink, status));
+}

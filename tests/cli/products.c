@@ -44,6 +44,10 @@ static void takes_the_wider_type(void **state) {
         {"printf 'nan 1\\n2 3' | tiller mul - fib.txt --check", 0, "nan nan\n5.0 2.0\n"},
         {"echo 1e200 | tiller pow - 2", 0, "inf\n"},
         {"tiller bench --sizes 1,33 --json | grep -o passed | wc -l", 0, "4"},
+        {"tiller bench gemm chain --sizes 9,20 --plot \"it's.svg\" && cat it*.svg", 0,
+         "chain on cpu"},
+        {"tiller bench --plot speed.png", 2, ".svg"},
+        {"tiller bench --plot nowhere/speed.svg", 2, "cannot write"},
         {"tiller bench chain --sizes 20 --type s", 0, "passed"},
     };
     run_cases(setup, cases, COUNT_OF(cases));
