@@ -9,9 +9,10 @@ static const double round_seconds = 0.01;
 
 static double seconds_of(bench_side *side, void *context, long times) {
     struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    const clockid_t clock = getenv("BENCH_CPU_TIME") ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC;
+    clock_gettime(clock, &start);
     side(context, times);
-    clock_gettime(CLOCK_MONOTONIC, &end);
+    clock_gettime(clock, &end);
     return ((end.tv_sec - start.tv_sec) + 1e-9 * (end.tv_nsec - start.tv_nsec)) / times;
 }
 

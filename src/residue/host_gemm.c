@@ -1,78 +1,39 @@
-/* gemm modulo p on the host, in place, for products too small or too thin for the engine. */
+/* The plain variant of gemm modulo p on the host: which loops, and on which cores. */
 #include "backend/cpu/device.h"
+#include "residue/host_product.h"
 #include "residue/modular_gemm.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
-enum { NARROWEST = 8, WIDEST = 32, LEAST_DOT = 16 };
-
-typedef struct {
-    void *data;
-    int64_t down, across;
-} matrix;
-
-typedef struct {
-    matrix a, b, c;
-    int64_t rows, cols, terms;
-    uint64_t alpha, beta;
-    tl_modulus modulus;
-    enum { BY_STRIPS, BY_DOTS, BY_WIDE_SUMS } method; /* the first two are for p below 2^32 */
-} product;
-
-typedef void multiply_fn(const product *job, tl_interval rows, tl_interval cols);
-
-/* From the sum of the terms modulo 2^64, and the sum of their upper halves. */
-INLINE uint64_t narrow_total(uint64_t all, uint64_t upper, const product *job) {
-    const uint64_t lower = all - (upper << 32);
-    upper += lower >> 32;
-    if (upper >> 32)
-        upper = tl_mod_reduce(upper, job->modulus);
-    return tl_mod_reduce(upper << 32 | (uint32_t)lower, job->modulus);
-}
-
-#define T           uint32_t
-#define NAMED(name) name##_u32
-#include "residue/host_gemm.inc"
-
-#define T           uint64_t
-#define NAMED(name) name##_u64
-#include "residue/host_gemm.inc"
-
-static matrix matrix_of(const tl_array *array, int64_t index, bool transposed) {
-    const int64_t offset = array->batch > 1 ? index * array->batch_stride : 0;
-    return (matrix){(char *)array->data + offset * (int64_t)tl_element_size(array->type),
-                    transposed ? array->col_stride : array->row_stride,
-                    transposed ? array->row_stride : array->col_stride};
-}
+enum { FEW = 4, GRAIN = 8 };
 
 typedef struct {
     const tl_array *arrays;
-    multiply_fn *multiply;
-    product common;
+    tl_host_product_fn *multiply;
+    tl_host_product common;
     bool transposed;
-    int64_t batch_parts;
+    int64_t rows, cols, batch_parts;
     tl_cut cut;
-} dealt_product;
+} product;
 
-static void choose_method(dealt_product *job) {
-    const tl_array *a = &job->arrays[TL_GEMM_A], *b = &job->arrays[TL_GEMM_B];
-    const bool along_b = b->col_stride == 1 && b->cols >= NARROWEST;
-    const bool along_a = a->row_stride == 1 && a->rows >= NARROWEST;
-    const bool has_dots = a->col_stride == 1 && b->row_stride == 1 && a->cols >= LEAST_DOT;
-    product *common = &job->common;
-    job->transposed = along_a && (!along_b || a->rows > b->cols);
-    common->rows = job->transposed ? b->cols : a->rows;
-    common->cols = job->transposed ? a->rows : b->cols;
-    common->terms = a->cols;
-    common->method = (common->modulus.p | a->cols) >> 32 ? BY_WIDE_SUMS
-                     : along_a || along_b                ? BY_STRIPS
-                     : has_dots                          ? BY_DOTS
-                                                         : BY_WIDE_SUMS;
+static tl_host_matrix matrix_of(const tl_array *array, int64_t index, bool transposed) {
+    const int64_t offset = array->batch > 1 ? index * array->batch_stride : 0;
+    return (tl_host_matrix){(char *)array->data + offset * (int64_t)tl_element_size(array->type),
+                            transposed ? array->col_stride : array->row_stride,
+                            transposed ? array->row_stride : array->col_stride};
 }
 
-static void multiply_matrices(const dealt_product *job, tl_interval matrices, tl_interval rows,
-                              tl_interval cols) {
-    product one = job->common;
+static void choose_loops(product *job, tl_isa isa) {
+    const tl_array *a = &job->arrays[TL_GEMM_A], *b = &job->arrays[TL_GEMM_B];
+    const bool thin_a = a->rows < FEW, thin_b = b->cols < FEW;
+    job->transposed = thin_a == thin_b ? a->row_stride == 1 && b->col_stride != 1 : thin_b;
+    job->rows = job->transposed ? b->cols : a->rows;
+    job->cols = job->transposed ? a->rows : b->cols;
+    const bool along_terms = (job->transposed ? a->col_stride : b->row_stride) == 1;
+    const bool by_dots = job->rows < FEW && (job->cols < FEW || (along_terms && a->cols >= FEW));
+    job->multiply = (by_dots ? tl_product_by_dots : tl_product_by_tiles)[isa];
+}
+
+static void multiply_matrices(const product *job, tl_interval matrices, tl_interval rows, tl_interval cols) {
+    tl_host_product one = job->common;
     const bool transposed = job->transposed;
     for (int64_t index = matrices.first; index < matrices.first + matrices.count; index++) {
         one.a = matrix_of(&job->arrays[transposed ? TL_GEMM_B : TL_GEMM_A], index, transposed);
@@ -83,40 +44,34 @@ static void multiply_matrices(const dealt_product *job, tl_interval matrices, tl
 }
 
 static void multiply_block(void *context, int64_t task) {
-    const dealt_product *job = context;
+    const product *job = context;
     const tl_cut cut = job->cut;
     multiply_matrices(job,
-                      tl_cut_length(job->arrays[TL_GEMM_C].batch, job->batch_parts,
-                                    task / cut.row_parts / cut.col_parts, 1),
-                      tl_cut_length(job->common.rows, cut.row_parts, task % cut.row_parts, 1),
-                      tl_cut_length(job->common.cols, cut.col_parts,
-                                    task / cut.row_parts % cut.col_parts, NARROWEST));
+        tl_cut_length(job->arrays[TL_GEMM_C].batch, job->batch_parts, task / cut.row_parts / cut.col_parts, 1),
+        tl_cut_length(job->rows, cut.row_parts, task % cut.row_parts, FEW),
+        tl_cut_length(job->cols, cut.col_parts, task / cut.row_parts % cut.col_parts, GRAIN));
 }
 
 static tl_status host_gemm(const tl_run *run) {
     tl_queue *queue = tl_queue_of(run->dev);
     const tl_group *group = queue->state;
     const tl_array *C = &run->arrays[TL_GEMM_C];
-    dealt_product job;
-    product *common = &job.common;
+    product job;
+    tl_host_product *common = &job.common;
     job.arrays = run->arrays;
-    job.multiply = (tl_type_storage(C->type) == TL_U32 ? by_isa_u32 : by_isa_u64)[group->isa];
+    common->terms = run->arrays[TL_GEMM_A].cols;
+    common->is_u64 = tl_type_storage(C->type) == TL_U64;
     common->modulus = tl_modulus_of(tl_type_modulus(C->type));
-    common->alpha =
-        tl_reduced(tl_load_residue(C->type, run->arrays[TL_GEMM_ALPHA].data), common->modulus);
-    common->beta =
-        tl_reduced(tl_load_residue(C->type, run->arrays[TL_GEMM_BETA].data), common->modulus);
-    choose_method(&job);
-    const int threads =
-        tl_threads_for(queue, (double)C->batch * C->rows * C->cols * (0.1 * common->terms + 2));
+    common->alpha = tl_reduced(tl_load_residue(C->type, run->arrays[TL_GEMM_ALPHA].data), common->modulus);
+    common->beta = tl_reduced(tl_load_residue(C->type, run->arrays[TL_GEMM_BETA].data), common->modulus);
+    choose_loops(&job, group->isa);
+    const int threads = tl_threads_for(queue, (double)C->batch * C->rows * C->cols * (0.08 * common->terms + 0.5));
     if (threads == 1) {
-        multiply_matrices(&job, (tl_interval){0, C->batch}, (tl_interval){0, common->rows},
-                          (tl_interval){0, common->cols});
+        multiply_matrices(&job, (tl_interval){0, C->batch}, (tl_interval){0, job.rows}, (tl_interval){0, job.cols});
     } else {
         job.batch_parts = TL_MIN(C->batch, threads);
-        job.cut = tl_cut_matrix(common->rows, common->cols, tl_pieces(threads, job.batch_parts));
-        tl_cpu_parallel(queue, threads, job.batch_parts * job.cut.row_parts * job.cut.col_parts,
-                        multiply_block, &job);
+        job.cut = tl_cut_matrix(job.rows, job.cols, tl_pieces(threads, job.batch_parts));
+        tl_cpu_parallel(queue, threads, job.batch_parts * job.cut.row_parts * job.cut.col_parts, multiply_block, &job);
     }
     return tl_progress(run, 1);
 }
