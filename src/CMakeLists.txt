@@ -9,8 +9,8 @@ list(FILTER kernels INCLUDE REGEX "\\.kernel\\.c$")
 list(FILTER sources EXCLUDE REGEX "\\.kernel\\.c$")
 target_sources(tiller_objects PRIVATE ${sources})
 tiller_add_kernels(tiller_objects ${kernels})
-set_source_files_properties(residue/host_dots.c residue/host_tiles.c
-                            PROPERTIES COMPILE_OPTIONS "-O2;-fopenmp-simd;-Wno-psabi")
+set_source_files_properties(residue/host_dots.c residue/host_tiles_avx2.c residue/host_tiles_avx512.c
+                            PROPERTIES COMPILE_OPTIONS "-O2;-fopenmp-simd")
 target_include_directories(tiller_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(tiller_objects PRIVATE TL_BUILDING_LIBRARY)
 set_property(SOURCE backend/cpu/blas.c PROPERTY COMPILE_DEFINITIONS

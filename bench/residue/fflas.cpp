@@ -19,8 +19,8 @@ template <class Element> class product_over : public product {
           b(copy_of(given.b, given.k * given.n)), c(given.m * given.n) {
     }
     void multiply() override {
-        FFLAS::fgemm(field, FFLAS::FflasNoTrans, FFLAS::FflasNoTrans, size.m, size.n, size.k, field.one,
-                     a.data(), size.k, b.data(), size.n, field.zero, c.data(), size.n);
+        FFLAS::fgemm(field, FFLAS::FflasNoTrans, FFLAS::FflasNoTrans, size.m, size.n, size.k,
+                     field.one, a.data(), size.k, b.data(), size.n, field.zero, c.data(), size.n);
     }
     uint64_t entry(int64_t i, int64_t j) const override {
         const auto balanced = static_cast<int64_t>(c[i * size.n + j]);

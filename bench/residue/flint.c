@@ -3,7 +3,8 @@
 
 enum { A, B, C, MATRICES };
 
-static void copy_in(nmod_mat_t matrix, int64_t rows, int64_t cols, uint64_t p, const uint64_t *entries) {
+static void copy_in(nmod_mat_t matrix, int64_t rows, int64_t cols, uint64_t p,
+                    const uint64_t *entries) {
     nmod_mat_init(matrix, rows, cols, p);
     for (int64_t at = 0; entries && at < rows * cols; at++)
         nmod_mat_entry(matrix, at / cols, at % cols) = entries[at];

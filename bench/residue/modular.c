@@ -3,7 +3,8 @@
  *     modular DEVICE SHAPES [MODULI [PEER]]
  *     modular cpu:0 8,64,1500x2000x1000 251,65521 FLINT
  *
- * A shape is n, or m x n x k. The peer "one" is Tiller on one core, and "none" gives only the rate. */
+ * A shape is n, or m x n x k. The peer "one" is Tiller on one core, and "none" gives only the rate.
+ */
 #include "peer.h"
 #include "timing.h"
 #include <inttypes.h>
@@ -79,25 +80,34 @@ static void check_against_peer(const contest *run) {
 static void report(const modular_case *given, const char *peer, bench_result result) {
     const double operations = 2e-9 * given->m * given->n * given->k;
     printf("p=%-19" PRIu64 " %5" PRId64 " x %5" PRId64 " x %5" PRId64 " %12.2f us %8.1f Gop/s",
-           given->p, given->m, given->n, given->k, 1e6 * result.seconds, operations / result.seconds);
+           given->p, given->m, given->n, given->k, 1e6 * result.seconds,
+           operations / result.seconds);
     if (peer)
-        printf("  %-12s %7.1f Gop/s  ratio %5.2f", peer, operations / result.peer_seconds, result.ratio);
+        printf("  %-12s %7.1f Gop/s  ratio %5.2f", peer, operations / result.peer_seconds,
+               result.ratio);
     putchar('\n');
     fflush(stdout);
 }
 
 static void measure(tl_ctrl *dev, modular_case given, const char *wanted) {
-    uint64_t *a = random_residues(given.m * given.k, given.p), *b = random_residues(given.k * given.n, given.p);
+    uint64_t *a = random_residues(given.m * given.k, given.p),
+             *b = random_residues(given.k * given.n, given.p);
     given.a = a;
     given.b = b;
     const tl_type type = tl_mod(given.p >> 32 ? TL_U64 : TL_U32, given.p);
-    contest run = {dev, tile_of(type, given.m, given.k, a), tile_of(type, given.k, given.n, b), tl_new(type, given.m, given.n), NULL, NULL};
+    contest run = {dev,
+                   tile_of(type, given.m, given.k, a),
+                   tile_of(type, given.k, given.n, b),
+                   tl_new(type, given.m, given.n),
+                   NULL,
+                   NULL};
     if (strcmp(wanted, "one") == 0)
         report(&given, "one core", bench_compare(by_tiller, by_one_core, &run));
     else if (strcmp(wanted, "none") == 0 || !peers[0])
         report(&given, NULL, (bench_result){.seconds = bench_time(by_tiller, &run)});
     for (const modular_peer *const *peer = peers; (run.peer = *peer); peer++)
-        if (strncmp(run.peer->name, wanted, strlen(wanted)) == 0 && (run.state = run.peer->start(&given))) {
+        if (strncmp(run.peer->name, wanted, strlen(wanted)) == 0 &&
+            (run.state = run.peer->start(&given))) {
             report(&given, run.peer->name, bench_compare(by_tiller, by_peer, &run));
             check_against_peer(&run);
             run.peer->end(run.state);

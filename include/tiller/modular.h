@@ -143,10 +143,18 @@ typedef struct {
 } tl_mod_sum;
 
 TL_MOD_FUNCTION tl_mod_sum tl_mod_accumulate(tl_mod_sum sum, uint64_t a, uint64_t b) {
+#if TL_HOST && defined(__x86_64__) /* compilers miss the chain of carries */
+    __extension__ const unsigned __int128 term = (unsigned __int128)a * b;
+    __asm__("addq %3, %0; adcq %4, %1; adcq $0, %2"
+            : "+&r"(sum.low), "+r"(sum.high), "+r"(sum.carries)
+            : "r"((uint64_t)term), "r"((uint64_t)(term >> 64))
+            : "cc");
+#else
     sum.low += a * b;
     const uint64_t high = tl_mul_high(a, b) + (sum.low < a * b);
     sum.high += high;
     sum.carries += sum.high < high;
+#endif
     return sum;
 }
 

@@ -3,6 +3,7 @@
 #include "core/kernel.h"
 #include "core/lane.h"
 #include "core/lock.h"
+#include "core/spare.h"
 #include "core/stream.h"
 #include "core/tile.h"
 #include "core/tracer.h"
@@ -247,7 +248,8 @@ static tl_status close_open(tl_ctrl *dev) {
     if (status != TL_OK)
         tl_add_fault(&faults, status, 0);
     dev->state = TL_CLOSED;
-    tl_open_controllers--;
+    if (--tl_open_controllers == 0)
+        tl_free_spares();
     dev->memory->controllers--;
     hand_back_all(dev, &faults);
     tl_stop_lane(&dev->calls);

@@ -2,6 +2,7 @@
 #include "core/controller.h"
 #include "core/job.h"
 #include "core/lock.h"
+#include "core/spare.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,7 @@ tl_status tl_trim(tl_ctrl *dev) {
     const tl_status status = tl_check_open(dev);
     if (status == TL_OK)
         tl_trim_pool(dev->memory, 0);
+    tl_free_spares();
     tl_unlock();
     return status;
 }

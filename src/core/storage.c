@@ -1,6 +1,7 @@
 #include "core/storage.h"
 #include "core/lock.h"
 #include "core/pool.h"
+#include "core/spare.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -62,7 +63,7 @@ static void destroy(tl_storage *storage) {
         tl_drop_copy(storage->copies);
     if (storage->host_allocation)
         tl_totals.host_bytes -= tl_storage_bytes(storage);
-    free(storage->host_allocation);
+    tl_keep_spare(storage->host_allocation, storage->scratch_bytes);
     tl_hold_fault(&storage->poison, NULL);
     tl_hold_fault(&storage->refused, NULL);
     tl_clear_history(&storage->lanes);
@@ -110,9 +111,17 @@ tl_tile tl_tile_of(const tl_storage *storage) {
         extent[2],     1,         storage->slot, storage->generation, false};
 }
 
+static char *allocate_scratch(tl_storage *whole, size_t bytes) {
+    char *memory = tl_take_spare(&bytes);
+    if (memory || (memory = malloc(bytes)))
+        whole->scratch_bytes = bytes;
+    return memory;
+}
+
 static tl_status allocate_host(tl_storage *whole) {
     const size_t bytes = tl_storage_bytes(whole);
-    char *memory = whole->scratch_of ? malloc(bytes + ALIGNMENT) : calloc(1, bytes + ALIGNMENT);
+    char *memory = whole->scratch_of ? allocate_scratch(whole, bytes + ALIGNMENT)
+                                     : calloc(1, bytes + ALIGNMENT);
     if (!memory)
         return tl_fail(TL_NO_MEMORY, "the host is out of memory for a tile of %zu bytes", bytes);
     if (bytes >= 2 * HUGE_PAGE) /* far fewer faults on first touch */

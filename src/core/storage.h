@@ -41,7 +41,8 @@ typedef struct tl_storage {
     bool freed, read_only, wraps_host, claimed;
     char *host;
     void *host_allocation;
-    int64_t pitch[2]; /* of the host's memory, in elements */
+    size_t scratch_bytes; /* of that allocation, if it is scratch */
+    int64_t pitch[2];     /* of the host's memory, in elements */
     tl_claim claim;
     const void *scratch_of; /* the job whose variant made it */
     struct tl_storage *next_scratch;

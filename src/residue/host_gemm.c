@@ -28,11 +28,17 @@ static void choose_loops(product *job, tl_isa isa) {
     job->rows = job->transposed ? b->cols : a->rows;
     job->cols = job->transposed ? a->rows : b->cols;
     const bool along_terms = (job->transposed ? a->col_stride : b->row_stride) == 1;
-    const bool by_dots = job->rows < FEW && (job->cols < FEW || (along_terms && a->cols >= FEW));
-    job->multiply = (by_dots ? tl_product_by_dots : tl_product_by_tiles)[isa];
+    const bool by_dots __attribute__((unused)) =
+        job->rows < FEW && (job->cols < FEW || (along_terms && a->cols >= FEW));
+    job->multiply = tl_product_by_dots[isa];
+#ifdef __x86_64__
+    if (!by_dots && isa != TL_ISA_BASE)
+        job->multiply = isa == TL_ISA_AVX2 ? tl_product_by_avx2_tiles : tl_product_by_avx512_tiles;
+#endif
 }
 
-static void multiply_matrices(const product *job, tl_interval matrices, tl_interval rows, tl_interval cols) {
+static void multiply_matrices(const product *job, tl_interval matrices, tl_interval rows,
+                              tl_interval cols) {
     tl_host_product one = job->common;
     const bool transposed = job->transposed;
     for (int64_t index = matrices.first; index < matrices.first + matrices.count; index++) {
@@ -46,8 +52,10 @@ static void multiply_matrices(const product *job, tl_interval matrices, tl_inter
 static void multiply_block(void *context, int64_t task) {
     const product *job = context;
     const tl_cut cut = job->cut;
-    multiply_matrices(job,
-        tl_cut_length(job->arrays[TL_GEMM_C].batch, job->batch_parts, task / cut.row_parts / cut.col_parts, 1),
+    multiply_matrices(
+        job,
+        tl_cut_length(job->arrays[TL_GEMM_C].batch, job->batch_parts,
+                      task / cut.row_parts / cut.col_parts, 1),
         tl_cut_length(job->rows, cut.row_parts, task % cut.row_parts, FEW),
         tl_cut_length(job->cols, cut.col_parts, task / cut.row_parts % cut.col_parts, GRAIN));
 }
@@ -62,16 +70,21 @@ static tl_status host_gemm(const tl_run *run) {
     common->terms = run->arrays[TL_GEMM_A].cols;
     common->is_u64 = tl_type_storage(C->type) == TL_U64;
     common->modulus = tl_modulus_of(tl_type_modulus(C->type));
-    common->alpha = tl_reduced(tl_load_residue(C->type, run->arrays[TL_GEMM_ALPHA].data), common->modulus);
-    common->beta = tl_reduced(tl_load_residue(C->type, run->arrays[TL_GEMM_BETA].data), common->modulus);
+    common->alpha =
+        tl_reduced(tl_load_residue(C->type, run->arrays[TL_GEMM_ALPHA].data), common->modulus);
+    common->beta =
+        tl_reduced(tl_load_residue(C->type, run->arrays[TL_GEMM_BETA].data), common->modulus);
     choose_loops(&job, group->isa);
-    const int threads = tl_threads_for(queue, (double)C->batch * C->rows * C->cols * (0.08 * common->terms + 0.5));
+    const int threads =
+        tl_threads_for(queue, (double)C->batch * C->rows * C->cols * (0.08 * common->terms + 0.5));
     if (threads == 1) {
-        multiply_matrices(&job, (tl_interval){0, C->batch}, (tl_interval){0, job.rows}, (tl_interval){0, job.cols});
+        multiply_matrices(&job, (tl_interval){0, C->batch}, (tl_interval){0, job.rows},
+                          (tl_interval){0, job.cols});
     } else {
         job.batch_parts = TL_MIN(C->batch, threads);
         job.cut = tl_cut_matrix(job.rows, job.cols, tl_pieces(threads, job.batch_parts));
-        tl_cpu_parallel(queue, threads, job.batch_parts * job.cut.row_parts * job.cut.col_parts, multiply_block, &job);
+        tl_cpu_parallel(queue, threads, job.batch_parts * job.cut.row_parts * job.cut.col_parts,
+                        multiply_block, &job);
     }
     return tl_progress(run, 1);
 }

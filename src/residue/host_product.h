@@ -23,28 +23,15 @@ typedef struct {
 
 typedef void tl_host_product_fn(const tl_host_product *job, tl_interval rows, tl_interval cols);
 
-/* By instruction set. Tiles are at their best with long rows in b and c, and dots with the terms of
- * each entry adjacent. */
-extern tl_host_product_fn *const tl_product_by_tiles[TL_ISA_COUNT], *const tl_product_by_dots[TL_ISA_COUNT];
+/* Tiles are at their best with long rows in b and c, and dots with the terms of each entry
+ * adjacent.
+ */
+tl_host_product_fn tl_product_by_avx2_tiles, tl_product_by_avx512_tiles;
+extern tl_host_product_fn *const tl_product_by_dots[TL_ISA_COUNT];
 
-#define TL_INLINE static inline __attribute__((always_inline))
-
-/* Defines table from a TL_INLINE function, compiled once for each instruction set. */
-#define TL_HOST_PRODUCT_FOR(isa, attribute, function)                                              \
-    attribute static void function##_##isa(const tl_host_product *job, tl_interval rows, tl_interval cols) { \
-        function(job, rows, cols);                                                                 \
-    }
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-#define TL_DEFINE_HOST_PRODUCT(table, function)                                                    \
-    TL_HOST_PRODUCT_FOR(base, , function)                                                          \
-    TL_HOST_PRODUCT_FOR(avx2, __attribute__((target("avx2,fma"))), function)                       \
-    TL_HOST_PRODUCT_FOR(avx512, __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,fma,bmi2"))), function) \
-    tl_host_product_fn *const table[] = {function##_base, function##_avx2, function##_avx512};
-#else
-#define TL_DEFINE_HOST_PRODUCT(table, function)                                                    \
-    TL_HOST_PRODUCT_FOR(base, , function)                                                          \
-    tl_host_product_fn *const table[] = {function##_base, function##_base, function##_base};
-#endif
+#define TL_INLINE      static inline __attribute__((always_inline))
+#define TL_WITH_AVX2   __attribute__((target("avx2,fma")))
+#define TL_WITH_AVX512 __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,fma")))
 
 TL_INLINE void *tl_host_place(const tl_host_matrix *x, bool is_u64, int64_t i, int64_t j) {
     return (char *)x->data + (i * x->down + j * x->across) * (is_u64 ? 8 : 4);

@@ -1,6 +1,7 @@
 #include "residue/plan.h"
 #include "ops/exact_product.h"
 #include <math.h>
+#include <string.h>
 
 static const int moduli[TL_MOST_MODULI] = TL_MODULI;
 
@@ -16,21 +17,45 @@ const char *tl_format_name(tl_word_format format) {
                             "magnitudes"}[format];
 }
 
-/* Nanoseconds. */
+/* Nanoseconds: measured on one Zen 5 core, and for devices estimated from an H100's figures. */
 typedef struct {
-    double term[2], entry;     /* of a plain kernel; a term for p below 2^32, and above */
-    double start, start_plane; /* of the engine, once and for each plane */
-    double word;               /* one word of A times one of B */
-    double encode, decode;     /* a word or a sum of one plane; each costs one plane more */
-} rates;
+    double term[3]; /* for p up to 2^23, up to 2^38, and above */
+    double entry;   /* of any operand */
+} plain_rates;
 
-static const rates *rates_of(const tl_queue *queue) {
-    static const rates vectors = {{0.06, 0.35}, 2, 1500, 120, 0.0105, 0.25, 0.09};
-    static const rates host_floats = {{0.08, 0.35}, 2, 2500, 1000, 0.09, 1.5, 0.5};
-    static const rates tensors = {{1e-3, 4e-3}, 0.02, 25000, 5000, 7e-6, 4e-3, 2e-3};
-    static const rates device_floats = {{3e-3, 1e-2}, 0.05, 50000, 50000, 1.5e-3, 0.1, 0.04};
-    if (queue->integer_units.kind != TL_NO_INTEGER_UNITS)
-        return queue->integer_units.kind == TL_VECTOR_UNITS ? &vectors : &tensors;
+typedef struct {
+    double start, start_plane;
+    double word; /* of A, times one of B */
+    double encode,
+        decode; /* a word or a sum of one plane; each costs as if it had one plane more */
+} engine_rates;
+
+static bool has_arch(const tl_queue *queue, const char *arch) {
+    return queue->arch && strcmp(queue->arch, arch) == 0;
+}
+
+static double plain_cost(const tl_queue *queue, uint64_t p, tl_product_size size) {
+    static const plain_rates avx512 = {{0.032, 0.043, 0.082}, 0.25},
+                             avx2 = {{0.075, 0.16, 0.32}, 0.5}, scalar = {{0.4, 0.4, 0.4}, 2},
+                             device = {{3e-3, 3e-3, 5e-3}, 0.01};
+    const plain_rates *rate = !queue->device->backend->in_host_memory ? &device
+                              : has_arch(queue, "avx512")             ? &avx512
+                              : has_arch(queue, "avx2")               ? &avx2
+                                                                      : &scalar;
+    return rate->term[(p > 1 << 23) + (p > (uint64_t)1 << 38)] * size.m * size.n * size.k +
+           rate->entry * (size.m * size.k + size.k * size.n + size.m * size.n);
+}
+
+static const engine_rates *rates_of(const tl_queue *queue) {
+    static const engine_rates avx512 = {1500, 150, 0.0085, 0.55, 0.15},
+                              avx = {1500, 250, 0.018, 0.8, 0.3},
+                              host_floats = {2500, 1000, 0.09, 2, 0.7},
+                              tensors = {25000, 5000, 7e-6, 4e-3, 2e-3},
+                              device_floats = {50000, 50000, 1.5e-3, 0.1, 0.04};
+    if (queue->integer_units.kind == TL_VECTOR_UNITS)
+        return has_arch(queue, "avx512") ? &avx512 : &avx;
+    if (queue->integer_units.kind == TL_TENSOR_UNITS)
+        return &tensors;
     return queue->device->backend->in_host_memory ? &host_floats : &device_floats;
 }
 
@@ -38,14 +63,15 @@ static double padded(double length) {
     return (double)tl_round_up((int64_t)length, TL_EXACT_GRAIN);
 }
 
-static double engine_cost(const rates *rate, tl_scheme scheme, tl_product_size size) {
+static double engine_cost(const engine_rates *rate, tl_scheme scheme, tl_product_size size) {
     const double passes = (double)tl_pieces((int64_t)size.k, scheme.depth), n = padded(size.n);
-    const double words = size.k / tl_entries_per_word(scheme), planes = scheme.planes;
-    return rate->start + planes * rate->start_plane * passes +
+    const double words = (double)tl_pieces((int64_t)size.k, tl_entries_per_word(scheme)),
+                 planes = scheme.planes;
+    return passes * (rate->start + planes * rate->start_plane) +
            rate->word * planes * (size.m + 3) * n * words +
            rate->encode *
-               ((tl_left_planes(scheme) + 2) * size.m * padded(words) + (planes + 2) * n * words) +
-           rate->decode * (planes + 2) * size.m * n * passes;
+               ((tl_left_planes(scheme) + 1) * size.m * padded(words) + (planes + 1) * n * words) +
+           rate->decode * (planes + 1) * size.m * n * passes;
 }
 
 /* Lists the schemes that are exact for p and worth a look, and returns how many there are. */
@@ -72,7 +98,7 @@ static int list_schemes(uint64_t p, double k, bool has_halves, tl_scheme *scheme
 }
 
 bool tl_plan_modular(const tl_queue *queue, uint64_t p, tl_product_size size, tl_scheme *scheme) {
-    const rates *rate = rates_of(queue);
+    const engine_rates *rate = rates_of(queue);
     tl_scheme schemes[TL_MOST_MODULI];
     const int count =
         list_schemes(p, size.k, queue->integer_units.kind == TL_VECTOR_UNITS, schemes);
@@ -85,8 +111,7 @@ bool tl_plan_modular(const tl_queue *queue, uint64_t p, tl_product_size size, tl
         }
     }
     const bool can_be_fast = queue->integer_units.kind != TL_NO_INTEGER_UNITS || queue->has_vendor;
-    return can_be_fast &&
-           least < size.m * size.n * (size.k * rate->term[p >> 32 > 0] + rate->entry);
+    return can_be_fast && least < plain_cost(queue, p, size);
 }
 
 double tl_modular_nanoseconds(uint64_t p, tl_product_size size) {

@@ -19,7 +19,7 @@ typedef struct {
 bool tl_plan_modular(const tl_queue *queue, uint64_t p, tl_product_size size, tl_scheme *scheme);
 /* Whether the product is so small that a plain kernel wins on every device. */
 static inline bool tl_is_tiny(tl_product_size size) {
-    return size.m * size.n * size.k <= 4096;
+    return size.m * size.n * size.k <= 32768;
 }
 
 /* Roughly, on one core. */
