@@ -12,26 +12,30 @@ char type_letter(tl_type type) {
     return "sdcz"[type - TL_F32];
 }
 
-static void *open_reference(void) {
-    const char *named = getenv("TL_TEST_REFERENCE_BLAS");
+static void *open_reference(const char *variable, const char *usual, const char *missing) {
+    const char *named = getenv(variable);
     void *handle = NULL;
     glob_t found = {0};
-    glob(named ? named : "/usr/lib/*/blas/libblas.so.3", 0, NULL, &found);
+    glob(named ? named : usual, 0, NULL, &found);
     for (size_t k = 0; k < found.gl_pathc && !handle; k++)
         handle = dlopen(found.gl_pathv[k], RTLD_NOW | RTLD_LOCAL);
     globfree(&found);
     if (!handle)
-        skip_program("the reference BLAS (libblas3) is not installed");
+        skip_program(missing);
     return handle;
 }
 
 void *reference_symbol(const char *name) {
-    static void *handle;
-    if (!handle)
-        handle = open_reference();
-    void *symbol = dlsym(handle, name);
-    if (!symbol)
-        fail_test("the reference BLAS has no %s", name);
+    static void *blas, *lapack;
+    if (!blas)
+        blas = open_reference("TL_TEST_REFERENCE_BLAS", "/usr/lib/*/blas/libblas.so.3",
+                              "the reference BLAS (libblas3) is not installed");
+    void *symbol = dlsym(blas, name);
+    if (!symbol && !lapack)
+        lapack = open_reference("TL_TEST_REFERENCE_LAPACK", "/usr/lib/*/lapack/liblapack.so.3",
+                                "the reference LAPACK (liblapack3) is not installed");
+    if (!symbol && !(symbol = dlsym(lapack, name)))
+        fail_test("the reference BLAS and LAPACK have no %s", name);
     return symbol;
 }
 

@@ -1,6 +1,6 @@
 /* The reference BLAS, from Debian's libblas3, as an oracle. The host's own BLAS will not do: it
  * differs in edge cases, and Tiller calls it. $TL_TEST_REFERENCE_BLAS names another copy. Without
- * one, the program exits as skipped. */
+ * one, the program exits as skipped. The reference LAPACK supplies the routines that it lacks. */
 #ifndef TILLER_TESTS_REFERENCE_H
 #define TILLER_TESTS_REFERENCE_H
 

@@ -1,0 +1,19 @@
+add_library(linalg_test_support STATIC planted.c)
+target_link_libraries(linalg_test_support PUBLIC tiller_test_support)
+
+foreach(name IN ITEMS elimination solving eigenvalues refusals)
+  tiller_test_program(linalg-${name} ${name}.c LIBRARIES linalg_test_support)
+  tiller_test_on_devices(linalg-${name})
+endforeach()
+tiller_test_on_devices(linalg-elimination-alone COMMAND test-linalg-elimination ONLY cpu cuda
+                       ENVIRONMENT TILLER_VENDOR=off)
+
+find_library(TILLER_FLINT_LIBRARY flint)
+find_path(TILLER_FLINT_INCLUDE flint/nmod_mat.h)
+if(TILLER_FLINT_LIBRARY AND TILLER_FLINT_INCLUDE)
+  tiller_test_program(linalg-modular modular.c LIBRARIES linalg_test_support ${TILLER_FLINT_LIBRARY})
+  target_include_directories(test-linalg-modular SYSTEM PRIVATE ${TILLER_FLINT_INCLUDE})
+  tiller_test_on_devices(linalg-modular)
+else()
+  tiller_test(linalg-modular COMMAND sh -c "echo 'FLINT (libflint-dev) is missing' && exit 77")
+endif()
