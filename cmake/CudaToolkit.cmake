@@ -12,6 +12,8 @@ math(EXPR TILLER_CUDA_MAJOR "${version} / 1000")
 set(beside HINTS ${TILLER_CUDA_INCLUDE}/.. PATH_SUFFIXES lib64 lib)
 find_library(TILLER_REAL_NVRTC libnvrtc.so.${TILLER_CUDA_MAJOR} ${beside})
 find_library(TILLER_REAL_CUBLAS libcublas.so.${TILLER_CUDA_MAJOR} ${beside})
+math(EXPR TILLER_CUSOLVER_MAJOR "${TILLER_CUDA_MAJOR} - 1")
+find_library(TILLER_REAL_CUSOLVER libcusolver.so.${TILLER_CUSOLVER_MAJOR} ${beside})
 find_library(TILLER_CUDA_STUB libcuda.so ${beside} lib64/stubs lib/stubs stubs)
 
 if(TILLER_CUDA_MAJOR GREATER_EQUAL 12 AND TILLER_REAL_NVRTC AND TILLER_REAL_CUBLAS

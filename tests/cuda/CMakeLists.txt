@@ -14,6 +14,16 @@ else()
   tiller_test(cuda-declarations COMMAND sh -c "echo 'No CUDA toolkit' && exit 77")
 endif()
 
+if(TILLER_HAS_CUDA_TOOLKIT AND TILLER_REAL_CUSOLVER)
+  tiller_test_program(cuda-solver-declarations solver_declarations.c)
+  target_include_directories(test-cuda-solver-declarations SYSTEM PRIVATE ${TILLER_CUDA_INCLUDE})
+  target_compile_definitions(test-cuda-solver-declarations PRIVATE
+                             REAL_CUSOLVER="${TILLER_REAL_CUSOLVER}")
+  tiller_test(cuda-solver-declarations)
+else()
+  tiller_test(cuda-solver-declarations COMMAND sh -c "echo 'No cuSOLVER' && exit 77")
+endif()
+
 if(TILLER_CUDA_STANDIN)
   add_subdirectory(standin)
   add_dependencies(tiller_test_support cuda-standin)

@@ -1,17 +1,15 @@
 /* Tiller's own declarations of CUDA, beside the toolkit's. A typedef that differs does not compile,
  * and neither does a constant, prototype or layout. */
+#include "declarations.h"
 #include "backend/cuda/blas.h"
 #include "support/test.h"
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <nvrtc.h>
 
-#define SAME_VALUE(name, value) _Static_assert((int)name == (int)TL_##name, #name);
 TL_CUDA_CONSTANTS(SAME_VALUE)
 TL_CUBLAS_CONSTANTS(SAME_VALUE)
 
-#define SAME_PROTOTYPE(name, result, ...)                                                          \
-    _Static_assert(__builtin_types_compatible_p(__typeof__(name), result(__VA_ARGS__)), #name);
 TL_CUDA_FUNCTIONS(SAME_PROTOTYPE)
 TL_NVRTC_FUNCTIONS(SAME_PROTOTYPE)
 TL_CUBLAS_FUNCTIONS(SAME_PROTOTYPE)
@@ -44,7 +42,6 @@ static void special_streams_match(void **state) {
 /* The headers turn a bare name into that of the symbol which has its prototype. */
 static void names_are_those_of_the_symbols(void **state) {
     (void)state;
-#define NOT_RENAMED(name, ...) assert_string_equal(#name, TL_QUOTE(name));
     TL_CUDA_FUNCTIONS(NOT_RENAMED)
     TL_NVRTC_FUNCTIONS(NOT_RENAMED)
     TL_CUBLAS_FUNCTIONS(NOT_RENAMED)

@@ -7,6 +7,8 @@ foreach(name IN ITEMS elimination solving eigenvalues refusals)
 endforeach()
 tiller_test_on_devices(linalg-elimination-alone COMMAND test-linalg-elimination ONLY cpu cuda
                        ENVIRONMENT TILLER_VENDOR=off)
+tiller_test_on_devices(linalg-eigenvalues-declined COMMAND test-linalg-eigenvalues
+                       ONLY cuda-standin ENVIRONMENT STANDIN_SOLVER_REFUSES=1)
 
 find_library(TILLER_FLINT_LIBRARY flint)
 find_path(TILLER_FLINT_INCLUDE flint/nmod_mat.h)

@@ -127,7 +127,8 @@ static void the_trace_says_who_computed(void **state) {
     assert_ok(tl_eig(*state, A.tile, values.tile, NULL));
     assert_ok(tl_wait(*state));
     assert_ok(tl_trace(NULL));
-    assert_contains(read_text(path), device_is("cuda") ? "cusolver" : "host lapack");
+    const bool on_device = device_is("cuda") && !getenv("STANDIN_SOLVER_REFUSES");
+    assert_contains(read_text(path), on_device ? "cusolver" : "host lapack");
     FREE_MATRICES(&A, &values);
 }
 

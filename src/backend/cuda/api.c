@@ -8,7 +8,7 @@ struct tl_nvrtc_functions tl_nvrtc;
 
 enum { OLDEST_TOOLKIT = 12 };
 
-static tl_status load_from_toolkits(const char *soname, const char *names, void *table) {
+tl_status tl_load_from_toolkits(const char *soname, const char *names, void *table) {
     const char *const roots[] = {secure_getenv("CUDA_HOME"), secure_getenv("CUDA_PATH"),
                                  "/usr/local/cuda"};
     static const char *const subfolders[] = {"lib64", "lib"};
@@ -29,7 +29,7 @@ tl_status tl_load_cuda_library(const char *name, int newest, const char *names, 
     for (int version = newest; version >= OLDEST_TOOLKIT; version--) {
         char soname[64];
         snprintf(soname, sizeof soname, "lib%s.so.%d", name, version);
-        if (load_from_toolkits(soname, names, table) == TL_OK)
+        if (tl_load_from_toolkits(soname, names, table) == TL_OK)
             return TL_OK;
         if (version == newest)
             snprintf(first_reason, sizeof first_reason, "%s", tl_error());
@@ -45,7 +45,7 @@ tl_status tl_load_nvrtc(int newest) {
     tl_nvrtc.nvrtcVersion(&major, &minor);
     char builtins[64];
     snprintf(builtins, sizeof builtins, "libnvrtc-builtins.so.%d.%d", major, minor);
-    (void)load_from_toolkits(builtins, "", NULL);
+    (void)tl_load_from_toolkits(builtins, "", NULL);
     return TL_OK;
 }
 

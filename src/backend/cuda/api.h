@@ -139,6 +139,8 @@ extern struct tl_nvrtc_functions { TL_NVRTC_FUNCTIONS(TL_POINTER_AS) } tl_nvrtc;
 /* Loads libNAME.so.13, or libNAME.so.12, from where the dynamic linker looks, then from under
  * $CUDA_HOME, $CUDA_PATH and /usr/local/cuda. newest is the first version to try. */
 tl_status tl_load_cuda_library(const char *name, int newest, const char *names, void *table);
+/* The same for one soname. */
+tl_status tl_load_from_toolkits(const char *soname, const char *names, void *table);
 tl_status tl_load_nvrtc(int newest);
 
 /* Fails in the driver's words: TL_NO_MEMORY for an allocation, else TL_DEVICE_FAULT. */

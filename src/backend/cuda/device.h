@@ -18,6 +18,7 @@ typedef struct {
     bool pushed;      /* enter pushed the context */
     char *workspace;  /* cuBLAS's, then two scalars */
     size_t workspace_bytes;
+    void *solver, *solver_params; /* cuSOLVER's, made on first use */
 } tl_cuda_queue;
 
 static inline CUdeviceptr tl_cuda_address(const void *memory) {

@@ -1,6 +1,7 @@
 /* Streams and events. */
 #include "backend/cuda/blas.h"
 #include "backend/cuda/device.h"
+#include "backend/cuda/lapack.h"
 #include <stdlib.h>
 
 static tl_status start_queue(tl_queue *queue, tl_cuda_queue *state) {
@@ -30,6 +31,7 @@ tl_status tl_cuda_open_queue(tl_queue *queue) {
 void tl_cuda_close_queue(tl_queue *queue) {
     tl_cuda_queue *state = queue->state;
     TL_IN_CONTEXT(queue->device);
+    tl_close_cusolver(queue);
     tl_close_cublas(queue);
     if (state->capture)
         tl_cu.cuStreamDestroy_v2(state->capture);

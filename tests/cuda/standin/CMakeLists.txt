@@ -30,3 +30,12 @@ standin_library(cublas ${TILLER_CUDA_MAJOR} cublas.cpp)
 target_compile_options(standin-cublas PRIVATE -std=gnu++17) # spelled out for clang-tidy
 target_link_libraries(standin-cublas PRIVATE standin-cuda ${TILLER_REFERENCE_BLAS_ARCHIVE})
 target_link_options(standin-cublas PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
+
+if(TILLER_STANDIN_HAS_SOLVER)
+  standin_library(cusolver ${TILLER_CUSOLVER_MAJOR} cusolver.cpp)
+  target_compile_options(standin-cusolver PRIVATE -std=gnu++17)
+  target_link_libraries(standin-cusolver PRIVATE standin-cuda)
+  cmake_path(REPLACE_FILENAME TILLER_REFERENCE_BLAS_ARCHIVE libblas.so.3 OUTPUT_VARIABLE blas)
+  target_compile_definitions(standin-cusolver PRIVATE STANDIN_BLAS="${blas}"
+                             STANDIN_LAPACK="${TILLER_REFERENCE_LAPACK}")
+endif()

@@ -54,6 +54,7 @@ typedef enum {
     STANDIN_ALLOCATION,
     STANDIN_PINNED,
     STANDIN_CUBLAS,
+    STANDIN_CUSOLVER,
     STANDIN_KINDS
 } standin_kind;
 void *standin_create(standin_kind kind, size_t size);
