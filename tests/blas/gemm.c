@@ -1,5 +1,6 @@
 /* tl_gemm against the naive product. */
 #include "support/test.h"
+#include <sys/mman.h>
 
 typedef struct {
     test_matrix A, B, C;
@@ -207,6 +208,27 @@ static void bad_types_are_named(void **state) {
     FREE_TILES(real, other, record);
 }
 
+static void rows_may_be_more_than_32_bits_apart(void **state) {
+    enum { N = 8, PAGE = 4096 };
+    const tl_layout layout = {.rows = N, .cols = N, .ld = INT64_C(1) << 31};
+    const size_t bytes = N * layout.ld * sizeof(float);
+    float *cells = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (cells == MAP_FAILED)
+        skip();
+    for (int i = 0; i < N; i++) {
+        assert_int_equal(mprotect(cells + i * layout.ld, PAGE, PROT_READ | PROT_WRITE), 0);
+        for (int j = 0; j < N; j++)
+            cells[i * layout.ld + j] = i + 1;
+    }
+    const tl_tile A = tl_wrap_as(TL_F32, layout, cells), C = tl_wrap_as(TL_F32, layout, cells + N);
+    assert_ok(tl_gemm(*state, 1, A, A, 0, C));
+    FREE_TILES(A, C);
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < N; j++)
+            assert_int_equal(cells[i * layout.ld + N + j], (i + 1) * N * (N + 1) / 2);
+    munmap(cells, bytes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(any_shape_and_view),
@@ -221,6 +243,7 @@ int main(void) {
         DEVICE_TEST(blocks_of_one_matrix_and_its_own_element),
         DEVICE_TEST(bad_shapes_are_named),
         DEVICE_TEST(bad_types_are_named),
+        DEVICE_TEST(rows_may_be_more_than_32_bits_apart),
     };
     return RUN_ON_DEVICE(tests);
 }

@@ -102,7 +102,7 @@ static tl_status do_nothing(void *context, const tl_array *arrays) {
 static void names_stay_text(void **state) {
     char long_name[3001] = "x";
     for (size_t k = 1; k + 3 < sizeof long_name; k += 3)
-        memcpy(long_name + k, "\xe2\x82\xac", 3);
+        memcpy(long_name + k, "\xe2\x82\xac", 4);
     const char *const names[] = {hostile_name, long_name, "not UTF-8: \xff\xc3"};
     const char *const paths[] = {scratch_path("names.json"), scratch_path("names.txt")};
     for (int p = 0; p < COUNT_OF(paths); p++) {
