@@ -173,7 +173,7 @@ static tl_status exchange(const char *call, const tl_tile *tile, void *elements,
         return tl_fail(TL_BAD_ARGUMENT, "%s: the array is null", call);
     if (tl_thread.frame && why == READ)
         return tl_get_nested(*tile, elements);
-    tl_array array;
+    tl_array array = {0};
     TL_TRY(host_access(call, tile, why, &array));
     tl_copy_elements(&array, elements, why == SET);
     return TL_OK;

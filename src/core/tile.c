@@ -69,7 +69,7 @@ static tl_status place_layout(tl_type type, const tl_layout *layout, placement *
     const int64_t ld = layout->ld ? layout->ld : width;
     const __int128 matrix = lines ? (__int128)(lines - 1) * ld + width : 0;
     const __int128 stride = layout->batch_stride ? layout->batch_stride : (__int128)lines * ld;
-    const int64_t most = most_bytes / tl_element_size(type);
+    const int64_t most = most_bytes / TL_MAX(tl_element_size(type), 1);
     if (matrix > most || (batch > 1 && (stride > most || (batch - 1) * stride + matrix > most)))
         return tl_fail(TL_TOO_LARGE,
                        "ld or batch_stride overflows; a tile spans at most 2^60 bytes");
@@ -140,7 +140,7 @@ static tl_status fill_wrap(tl_storage *storage, tl_ctrl *dev, const int64_t pitc
 /* Needs the lock. */
 static tl_status wrap(tl_ctrl *dev, tl_type type, const tl_layout *layout, void *data,
                       tl_tile *tile) {
-    placement place;
+    placement place = {0};
     TL_TRY(place_layout(type, layout, &place));
     TL_TRY(check_address(type, &place, data, dev && dev->queue.device->backend->opaque_memory));
     tl_storage *storage = tl_new_storage(type, &place.box, NULL);
