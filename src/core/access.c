@@ -149,7 +149,7 @@ static void copy_line(char *to, int64_t to_step, const char *from, int64_t from_
     }
     for (int64_t j = 0; j < array->cols; j++) {
         char *element = memmove(to + j * to_step * size, from + j * from_step * size, size);
-        if (array->conjugated)
+        if (array->conjugated && size > 0)
             element[size - 1] ^= 0x80; /* the sign of the imaginary part */
     }
 }

@@ -93,7 +93,7 @@ static tl_status check_address(tl_type type, const placement *place, const void 
     if (!data && extent[0] && extent[1] && extent[2])
         return tl_fail(TL_BAD_ARGUMENT, "the array is null");
     const size_t alignment = tl_is_struct(type) || opaque ? 1 : tl_element_size(tl_real_type(type));
-    if ((uintptr_t)data % alignment)
+    if ((uintptr_t)data & (alignment - 1))
         return tl_fail(TL_BAD_ARGUMENT, "the array is not aligned to %zu bytes", alignment);
     return TL_OK;
 }
