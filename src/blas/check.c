@@ -31,3 +31,40 @@ tl_status tl_check_float_or_modular(const char *call, const tl_operand *operand)
                    "%s: %s has the type %s, but must be f32, f64, c64 or c128, or from tl_mod",
                    call, operand->name, tl_type_name(operand->tile.type));
 }
+
+tl_status tl_check_type(const char *call, const tl_operand *operand, tl_type type) {
+    if (operand->tile.type == type)
+        return TL_OK;
+    return tl_fail(TL_BAD_TYPE, "%s: %s has the type %s, but must be %s", call, operand->name,
+                   tl_type_name(operand->tile.type), tl_type_name(type));
+}
+
+tl_status tl_match_shape(const char *call, tl_operand *a, const tl_operand *b) {
+    tl_tile *tile = &a->tile;
+    const tl_tile *wanted = &b->tile;
+    if (tile->batch == wanted->batch && tile->rows == wanted->rows && tile->cols == wanted->cols)
+        return TL_OK;
+    if (!tl_is_vector(tile) || !tl_is_vector(wanted) || tl_elements(tile) != tl_elements(wanted))
+        return tl_fail(TL_BAD_SHAPE, "%s: %s is %s, but %s is %s", call, a->name,
+                       TL_SHAPE_TEXT(tile), b->name, TL_SHAPE_TEXT(wanted));
+    *tile = tl_transposed(*tile);
+    return TL_OK;
+}
+
+tl_status tl_make_row(const char *call, tl_operand *vector) {
+    if (!tl_is_vector(&vector->tile))
+        return tl_fail(TL_BAD_SHAPE, "%s: %s is %s, but must have one row or one column", call,
+                       vector->name, TL_SHAPE_TEXT(&vector->tile));
+    if (vector->tile.rows != 1)
+        vector->tile = tl_transposed(vector->tile);
+    return TL_OK;
+}
+
+tl_status tl_check_length(const char *call, const tl_operand *row, int64_t length,
+                          const tl_operand *other) {
+    if (row->tile.cols == length)
+        return TL_OK;
+    return tl_fail(
+        TL_BAD_SHAPE, "%s: %s has %" PRId64 " elements, but must have %" PRId64 ", since %s is %s",
+        call, row->name, row->tile.cols, length, other->name, TL_SHAPE_TEXT(&other->tile));
+}

@@ -15,6 +15,23 @@ tl_status tl_check_float(const char *call, const tl_operand *operand);
 /* That it is one of those, or from tl_mod. */
 tl_status tl_check_float_or_modular(const char *call, const tl_operand *operand);
 
+tl_status tl_check_type(const char *call, const tl_operand *operand, tl_type type);
+/* That a has b's shape. A vector of b's length is turned to it. */
+tl_status tl_match_shape(const char *call, tl_operand *a, const tl_operand *b);
+/* That it is a vector, which is then turned into a row. */
+tl_status tl_make_row(const char *call, tl_operand *vector);
+/* That a row has the length that the other operand calls for. */
+tl_status tl_check_length(const char *call, const tl_operand *row, int64_t length,
+                          const tl_operand *other);
+
+/* Makes a scalar's operand fit for tl_refuse before its type is known. */
+static inline void tl_leave_unset(tl_operand *operand) {
+    operand->role = TL_VAL;
+    operand->immediate = true;
+    operand->partial = false;
+    operand->tile.type = 0;
+}
+
 static inline bool tl_is_vector(const tl_tile *tile) {
     return tile->batch == 1 && (tile->rows == 1 || tile->cols == 1);
 }

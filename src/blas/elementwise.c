@@ -12,19 +12,12 @@ TL_DECLARE(tl_op_scal_modular);
 TL_DECLARE(tl_op_scale_or_clear);
 
 tl_status tl_copy(tl_ctrl *dev, tl_tile from, tl_tile to) {
-    if (tl_is_vector(&from) && tl_is_vector(&to) && from.rows != to.rows && from.rows == to.cols &&
-        from.cols == to.rows)
-        from = tl_transposed(from);
-    if (from.type == to.type && from.batch == to.batch && from.rows == to.rows &&
-        from.cols == to.cols)
-        return tl_submit_copy(dev, &from, &to);
     tl_operand operands[2];
     tl_set_tile(&operands[0], "from", TL_IN, from);
     tl_set_tile(&operands[1], "to", TL_OUT, to);
     tl_status status = tl_check_same_type("copy", &operands[0], &operands[1]);
-    if (status == TL_OK)
-        status = tl_fail(TL_BAD_SHAPE, "copy: from is %s, but to is %s", TL_SHAPE_TEXT(&from),
-                         TL_SHAPE_TEXT(&to));
+    if (status == TL_OK && (status = tl_match_shape("copy", &operands[0], &operands[1])) == TL_OK)
+        return tl_submit_copy(dev, &operands[0].tile, &to);
     return tl_refuse(dev, &(tl_call){.operands = operands, .count = 2}, status);
 }
 

@@ -1,6 +1,7 @@
 #include "core/copy.h"
 #include <stdlib.h>
 
+tl_kernel tl_op_copy = {.name = "copy"};
 TL_DECLARE(tl_op_copy_struct);
 
 tl_status tl_submit_copy(tl_ctrl *dev, const tl_tile *from, const tl_tile *to) {

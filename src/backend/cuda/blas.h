@@ -3,6 +3,7 @@
 #define TILLER_BACKEND_CUDA_BLAS_H
 
 #include "backend/cuda/api.h"
+#include "backend/cuda/vector_routines.h"
 #include "core/backend.h"
 
 typedef struct cublasContext *cublasHandle_t;
@@ -68,6 +69,7 @@ struct double2; /* cuDoubleComplex */
     X(cublasSetPointerMode_v2, unsigned, cublasHandle_t, unsigned) \
     X(cublasSetStream_v2, unsigned, cublasHandle_t, CUstream) \
     X(cublasSetWorkspace_v2, unsigned, cublasHandle_t, void *, size_t) \
+    TL_CUBLAS_VECTOR_ROUTINES(X) \
     TL_CUBLAS_SDCZ(X, TL_CUBLAS_LEVEL3) \
     TL_CUBLAS_LEVEL3_HERMITIAN(X, C, struct float2, float) \
     TL_CUBLAS_LEVEL3_HERMITIAN(X, Z, struct double2, double) \

@@ -1,0 +1,179 @@
+/* Level 2 by the host's BLAS. A general matrix is cut into a block for each core. Other calls that
+ * are worth several cores go to Tiller's kernels, which can share them. */
+#include "ops/level2.h"
+#include "backend/cpu/rounds.h"
+#include "blocks/cut.h"
+#include "ops/level1.h"
+#include <limits.h>
+
+enum { GRAIN = 16, MOST_WORDS = 14 };
+
+/* Symmetric in the real types and Hermitian in the complex ones. */
+#define MIRRORED(real, complex)                                                                    \
+    {                                                                                              \
+        .names = { "s" real "_", "d" real "_", "c" complex "_", "z" complex "_" }                  \
+    }
+
+static tl_host_family *family_of(const tl_blas_level2 *call) {
+    static tl_host_family general[] = {TL_HOST_FAMILY("gemv"), TL_HOST_FAMILY("gbmv")};
+    static tl_host_family outer[] = {MIRRORED("ger", "geru"), MIRRORED("ger", "gerc")};
+    static tl_host_family by_action_and_storage[][3] = {
+        [TL_MULTIPLY] = {MIRRORED("symv", "hemv"), MIRRORED("sbmv", "hbmv"),
+                         MIRRORED("spmv", "hpmv")},
+        [TL_MULTIPLY_IN_PLACE] = {TL_HOST_FAMILY("trmv"), TL_HOST_FAMILY("tbmv"),
+                                  TL_HOST_FAMILY("tpmv")},
+        [TL_SOLVE] = {TL_HOST_FAMILY("trsv"), TL_HOST_FAMILY("tbsv"), TL_HOST_FAMILY("tpsv")},
+        [TL_UPDATE] = {MIRRORED("syr", "her"), [TL_PACKED_STORAGE] = MIRRORED("spr", "hpr")},
+        [TL_UPDATE_BY_PAIR] = {MIRRORED("syr2", "her2"), [TL_PACKED_STORAGE] =
+                                                             MIRRORED("spr2", "hpr2")}};
+    const tl_level2_form *form = &call->form;
+    if (form->structure != TL_GENERAL_MATRIX)
+        return &by_action_and_storage[form->action][form->storage];
+    return tl_is_update(form) ? &outer[call->conjugates_y] : &general[form->storage];
+}
+
+/* Every argument of a Fortran routine is an address, or the length of a letter. Those that follow
+ * a routine's last do no harm, so one prototype serves them all. */
+typedef const void *word;
+typedef void routine(word, word, word, word, word, word, word, word, word, word, word, word, word,
+                     word);
+
+typedef struct {
+    word words[MOST_WORDS];
+    int numbers[MOST_WORDS];
+    int count;
+} arguments;
+
+static void add(arguments *list, word address) {
+    list->words[list->count++] = address;
+}
+
+static void add_number(arguments *list, int64_t number) {
+    list->numbers[list->count] = (int)number;
+    add(list, &list->numbers[list->count]);
+}
+
+static void add_array(arguments *list, word address, int64_t stride) {
+    add(list, address);
+    if (stride)
+        add_number(list, stride);
+}
+
+static void add_options_and_sizes(arguments *list, const tl_blas_level2 *call) {
+    const tl_level2_form *form = &call->form;
+    const bool general = form->structure == TL_GENERAL_MATRIX;
+    if (!general)
+        add(list, form->lower ? "L" : "U");
+    if (!tl_has_mirror_image(form) && !tl_is_update(form))
+        add(list, &call->op);
+    if (form->structure == TL_TRIANGULAR_MATRIX)
+        add(list, form->unit ? "U" : "N");
+    if (general)
+        add_number(list, call->m);
+    add_number(list, call->n);
+    if (form->storage == TL_BAND_STORAGE && general)
+        add_number(list, form->kl);
+    if (form->storage == TL_BAND_STORAGE)
+        add_number(list, general ? form->ku : call->k);
+}
+
+typedef struct {
+    tl_blas_level2 call;
+    routine *routine;
+    const void *alpha, *beta;
+    bool clears_y;
+    int parts;
+} blocks;
+
+/* Libraries differ in whether a beta of 0 clears NaN. */
+static void clear_y(const tl_blas_level2 *call) {
+    const size_t size = tl_element_size(call->type);
+    const int64_t length = call->op == 'N' ? call->m : call->n, run = call->incy == 1 ? length : 1;
+    for (int64_t k = 0; k < length; k += run)
+        memset((char *)call->y + k * call->incy * size, 0, run * size);
+}
+
+static void call_routine(const blocks *job, const tl_blas_level2 *call) {
+    const tl_level2_form *form = &call->form;
+    const int64_t lda = form->storage == TL_PACKED_STORAGE ? 0 : call->lda;
+    arguments list;
+    list.count = 0;
+    add_options_and_sizes(&list, call);
+    if (form->structure != TL_TRIANGULAR_MATRIX)
+        add(&list, job->alpha);
+    if (!tl_is_update(form))
+        add_array(&list, call->a, lda);
+    add_array(&list, call->x, call->incx);
+    if (form->action == TL_MULTIPLY)
+        add(&list, job->beta);
+    if (form->action == TL_MULTIPLY || form->action == TL_UPDATE_BY_PAIR)
+        add_array(&list, call->y, call->incy);
+    if (tl_is_update(form))
+        add_array(&list, call->a, lda);
+    while (list.count < MOST_WORDS)
+        add(&list, (word)1);
+
+    if (job->clears_y)
+        clear_y(call);
+    const word *w = list.words;
+    tl_enter_host_blas();
+    job->routine(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
+                 w[13]);
+    tl_leave_host_blas();
+}
+
+static bool y_spans_rows(const tl_blas_level2 *call) {
+    return call->form.action == TL_MULTIPLY && call->op == 'N';
+}
+
+/* A stretch of y, with the rows or columns of a full general matrix that belong to it. */
+static void call_on_block(void *context, int64_t task) {
+    const blocks *job = context;
+    tl_blas_level2 block = job->call;
+    int64_t *length = y_spans_rows(&block) ? &block.m : &block.n;
+    const tl_interval part = tl_cut_length(*length, job->parts, task, GRAIN);
+    const int64_t skipped = part.first * (int64_t)tl_element_size(block.type);
+    *length = part.count;
+    block.y = (char *)block.y + skipped * block.incy;
+    block.a = (char *)block.a + skipped * (y_spans_rows(&block) ? 1 : block.lda);
+    call_routine(job, &block);
+}
+
+static bool fits_ints(const tl_blas_level2 *call) {
+    const int64_t longest = TL_MAX(call->m, call->n), most = INT_MAX / 2;
+    return longest <= most && longest * TL_MAX(call->incx, call->incy) <= most &&
+           call->lda <= most &&
+           (call->form.storage != TL_PACKED_STORAGE || call->n * (call->n + 1) <= most);
+}
+
+static bool can_cut(const tl_blas_level2 *call, int parts) {
+    return call->form.structure == TL_GENERAL_MATRIX && call->form.storage == TL_FULL_STORAGE &&
+           (y_spans_rows(call) ? call->m : call->n) >= 2 * GRAIN * parts;
+}
+
+static tl_status by_host_blas(const tl_run *run) {
+    static const float narrow_one[] = {1, 0};
+    static const double wide_one[] = {1, 0};
+    tl_queue *queue = tl_queue_of(run->dev);
+    blocks job;
+    const tl_blas_level2 *call = &job.call;
+    if (!queue->has_vendor || !tl_as_blas_level2(run, &job.call) || !fits_ints(call) ||
+        !(*(void **)&job.routine = tl_host_routine(family_of(call), call->type)))
+        return TL_DECLINED;
+    job.alpha = run->arrays[TL_L2_ALPHA].data;
+    job.beta = run->arrays[TL_L2_BETA].data;
+    job.clears_y =
+        call->form.action == TL_MULTIPLY && !tl_is_known_nonzero(&run->arrays[TL_L2_BETA]);
+    if (job.clears_y)
+        job.beta = tl_real_type(call->type) == TL_F32 ? (const void *)narrow_one : wide_one;
+    job.parts = call->form.action == TL_SOLVE ? 1 : tl_host_blas_threads(run);
+    if (job.parts == 1)
+        call_routine(&job, call);
+    else if (can_cut(call, job.parts))
+        tl_cpu_parallel(queue, job.parts, job.parts, call_on_block, &job);
+    else
+        return TL_DECLINED;
+    return TL_OK;
+}
+
+TL_BUILTIN_VARIANT(tl_op_level2, "cpu", "host blas", by_host_blas, 0, TL_CONJUGATES)
