@@ -145,7 +145,7 @@ tl_status tl_free_scratch(const tl_tile *tile) {
 }
 
 static tl_status transfer(tl_ctrl *dev, tl_direction direction, const tl_array *array, size_t bytes,
- void *elements) {
+                          void *elements) {
     tl_lock();
     tl_await_tick(dev, ++dev->tick);
     tl_status status = dev->stream_fault ? tl_raise(dev->stream_fault) : TL_OK;
@@ -183,7 +183,8 @@ tl_status tl_get_nested(tl_tile tile, void *elements) {
 tl_status tl_upload_result(const tl_run *run, int operand, const void *elements) {
     tl_job *job = tl_thread.frame->job;
     const tl_array *array = &run->arrays[operand];
-    const size_t bytes = tl_elements(&run->call->operands[operand].tile) * tl_element_size(array->type);
+    const size_t bytes =
+        tl_elements(&run->call->operands[operand].tile) * tl_element_size(array->type);
     job->waited = job->touched = true;
     return bytes ? transfer(job->dev, TL_UPLOAD, array, bytes, (void *)elements) : TL_OK;
 }

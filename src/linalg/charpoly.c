@@ -51,7 +51,8 @@ static tl_status grow_chains(search *job, tl_tile A, tl_tile K) {
     for (int64_t k = 0; k < n * job->chains; k++)
         starts[k] = tl_mod_reduce(next_random(job), job->modulus);
     TL_TRY(set_residues(job->dev, tl_cols(K, 0, job->chains, 1), starts));
-    const tl_tile squares[] = {tl_temporary(&scope, A.type, n, n), tl_temporary(&scope, A.type, n, n)};
+    const tl_tile squares[] = {tl_temporary(&scope, A.type, n, n),
+                               tl_temporary(&scope, A.type, n, n)};
     int turn = 0;
     for (int64_t done = job->chains, width = done; done < K.cols;) {
         const int64_t count = TL_MIN(width, K.cols - done);
@@ -104,7 +105,8 @@ static tl_status take_factors(search *job, const tl_factors *F, const int64_t *d
         cols[c] = F->state->position[c * job->length + degrees[c]];
     const tl_tile W = tl_temporary(&scope, type, rank, closed);
     TL_TRY(tl_arrange(job->dev, F->lu, W, (tl_arrangement){.cols = cols}));
-    TL_TRY(tl_trsm(job->dev, TL_LEFT, TL_UPPER, TL_NON_UNIT, 1, tl_block(F->lu, 0, 0, rank, rank), W));
+    TL_TRY(
+        tl_trsm(job->dev, TL_LEFT, TL_UPPER, TL_NON_UNIT, 1, tl_block(F->lu, 0, 0, rank, rank), W));
     TL_TRY(tl_get(W, shares));
     for (int64_t c = 0, first = 0; c < closed; first += degrees[c++]) {
         for (int64_t k = 0; k < degrees[c]; k++)

@@ -81,7 +81,8 @@ static tl_status find_rcond(tl_ctrl *dev, const tl_factors *F, double *rcond) {
         TL_SCOPE(scope);
         TL_ARRAY(&scope, double complex, x, n);
         double norm;
-        TL_TRY(estimate_norm(&(estimator){dev, F, tl_temporary(&scope, F->lu.type, n, 1), x}, &norm));
+        TL_TRY(
+            estimate_norm(&(estimator){dev, F, tl_temporary(&scope, F->lu.type, n, 1), x}, &norm));
         *rcond = isfinite(norm) && norm > 0 ? 1 / (norm * F->state->scaling.norm) : 0;
     }
     F->state->rcond = *rcond;
@@ -104,7 +105,8 @@ tl_status tl_require_conditioned(tl_ctrl *dev, const tl_factors *F) {
         TL_TRY(find_rcond(dev, F, &rcond));
     if (rcond >= tl_epsilon(F->lu.type))
         return TL_OK;
-    return tl_fail(TL_SINGULAR,
-                   "the matrix is singular to working precision: its condition number is about %.1e",
-                   1 / rcond);
+    return tl_fail(
+        TL_SINGULAR,
+        "the matrix is singular to working precision: its condition number is about %.1e",
+        1 / rcond);
 }

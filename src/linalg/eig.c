@@ -23,11 +23,10 @@ static tl_status compute(const tl_run *run, tl_lapack *lapack, void *const *data
                          data[TL_EIG_A], n, values, TL_WORK, is_complex ? TL_REAL_WORK : NULL,
                          TL_INT_WORK, &lapack->info));
     else
-        TL_TRY(TL_LAPACK(lapack, "geev", "N", run->arrays[TL_EIG_V].cols ? "V" : "N", n,
-                         data[TL_EIG_A], n, values,
-                         is_complex ? NULL : values + order * tl_element_size(lapack->type),
-                         real_work, n, data[TL_EIG_V], n, TL_WORK, is_complex ? real_work : NULL,
-                         &lapack->info));
+        TL_TRY(TL_LAPACK(
+            lapack, "geev", "N", run->arrays[TL_EIG_V].cols ? "V" : "N", n, data[TL_EIG_A], n,
+            values, is_complex ? NULL : values + order * tl_element_size(lapack->type), real_work,
+            n, data[TL_EIG_V], n, TL_WORK, is_complex ? real_work : NULL, &lapack->info));
     memcpy(data[TL_EIG_INFO], &lapack->info, sizeof lapack->info);
     return TL_OK;
 }
@@ -49,9 +48,9 @@ static tl_status solve(tl_ctrl *dev, tl_tile A, bool hermitian, bool vectors, tl
     TL_TRY(tl_rescale_all(dev, work, exponent));
     TL_SCOPE(scope);
     const tl_tile outcome = tl_temporary(&scope, TL_I32, 1, 1);
-    const tl_call call = {&tl_op_eig,
-                          .nanoseconds = (hermitian ? 5 : 30) * tl_factor_nanoseconds(A.rows, A.cols),
-                          .options = {hermitian, vectors}};
+    const tl_call call = {
+        &tl_op_eig, .nanoseconds = (hermitian ? 5 : 30) * tl_factor_nanoseconds(A.rows, A.cols),
+        .options = {hermitian, vectors}};
     TL_TRY(tl_submit_uses(
         dev, call, TL_USES({work, TL_INOUT}, {values, TL_OUT}, {V, TL_OUT}, {outcome, TL_OUT})));
     int32_t info;
@@ -81,7 +80,8 @@ static tl_status check(tl_ctrl *dev, const char *call, tl_tile A, tl_tile *value
 tl_status tl_eigh(tl_ctrl *dev, tl_uplo uplo, tl_tile A, tl_tile values, const tl_tile *vectors) {
     TL_TRY(check(dev, "eigh", A, &values, tl_real_type(A.type), vectors, A.type));
     if (uplo != TL_UPPER && uplo != TL_LOWER)
-        return tl_reject(dev, tl_fail(TL_BAD_ARGUMENT, "eigh: uplo is neither TL_UPPER nor TL_LOWER"));
+        return tl_reject(dev,
+                         tl_fail(TL_BAD_ARGUMENT, "eigh: uplo is neither TL_UPPER nor TL_LOWER"));
     if (vectors && A.rows > LARGEST_WITH_VECTORS)
         return tl_reject(dev, tl_fail(TL_TOO_LARGE, "eigh: vectors need an order of at most %d",
                                       LARGEST_WITH_VECTORS));

@@ -92,8 +92,9 @@ static tl_status guard_growth(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
         return TL_OK;
     if (!A) {
         state->has_grown = true;
-        return isfinite(largest) ? TL_OK
-                                 : tl_fail(TL_NOT_FINITE, "the pivots grow until they are not finite");
+        return isfinite(largest)
+                   ? TL_OK
+                   : tl_fail(TL_NOT_FINITE, "the pivots grow until they are not finite");
     }
     TL_TRY(load_scaled(dev, F, A));
     TL_TRY(move_pivots_left(dev, F, distances));
@@ -125,8 +126,8 @@ static tl_status factor_floats(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
     state->tolerance = options->tolerance > 0
                            ? options->tolerance
                            : (double)TL_MAX(lu.rows, lu.cols) * tl_epsilon(lu.type);
-    TL_TRY(tl_choose_scaling(dev, &state->owned, A ? *A : lu, options->equilibrate,
-                             &state->scaling));
+    TL_TRY(
+        tl_choose_scaling(dev, &state->owned, A ? *A : lu, options->equilibrate, &state->scaling));
     TL_TRY(load_scaled(dev, F, A));
     if (square && state->scaling.norm == 0)
         TL_TRY(tl_measure(dev, lu, TL_SUM, &state->scaling.norm));
@@ -193,7 +194,8 @@ void tl_free_factors(tl_factors *F) {
 
 tl_status tl_check_factors(tl_ctrl *dev, const char *call, const tl_factors *F, bool stable) {
     if (!F || !F->state) {
-        tl_reject(dev, tl_fail(TL_BAD_ARGUMENT, "%s: F is null or freed, or tl_factor failed", call));
+        tl_reject(dev,
+                  tl_fail(TL_BAD_ARGUMENT, "%s: F is null or freed, or tl_factor failed", call));
         return TL_BAD_ARGUMENT;
     }
     TL_TRY(tl_check_field(dev, call, F->lu));

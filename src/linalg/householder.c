@@ -11,8 +11,8 @@ static tl_status factor(const tl_run *run, tl_lapack *lapack, void *const *data,
     (void)scope;
     const tl_array *A = &run->arrays[MATRIX], *Q = &run->arrays[BASIS];
     const int *rows = TL_INT(A->rows), *kept = TL_INT(Q->cols);
-    TL_TRY(TL_LAPACK(lapack, "geqrf", rows, TL_INT(A->cols), data[MATRIX], rows, data[TAUS], TL_WORK,
-                     &lapack->info));
+    TL_TRY(TL_LAPACK(lapack, "geqrf", rows, TL_INT(A->cols), data[MATRIX], rows, data[TAUS],
+                     TL_WORK, &lapack->info));
     memcpy(data[BASIS], data[MATRIX], Q->rows * Q->cols * tl_element_size(Q->type));
     return TL_LAPACK(lapack, tl_is_complex(A->type) ? "ungqr" : "orgqr", rows, kept, kept,
                      data[BASIS], rows, data[TAUS], TL_WORK, &lapack->info);

@@ -4,7 +4,7 @@
 tl_status tl_get_numbers(tl_tile tile, double complex *numbers) {
     const int64_t count = tl_elements(&tile), size = (int64_t)tl_element_size(tile.type);
     TL_SCOPE(scope);
-    TL_ARRAY(&scope, char, elements, (count) * size);
+    TL_ARRAY(&scope, char, elements, (count)*size);
     TL_TRY(count ? tl_get(tile, elements) : TL_OK);
     for (int64_t k = 0; k < count; k++)
         tl_load_number(tile.type, elements + k * size, (double *)&numbers[k]);

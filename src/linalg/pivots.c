@@ -4,8 +4,8 @@
  * those before it, it gives a vector that A maps to nearly 0. If the leading columns are themselves
  * nearly dependent, that scan may find another number. Then the same scan, run backwards over a
  * basis of the null space, picks the columns that are not pivots. */
-#include "linalg/host.h"
 #include "linalg/check.h"
+#include "linalg/host.h"
 #include "linalg/orthogonal.h"
 #include <math.h>
 #include <string.h>
@@ -29,8 +29,9 @@ static double size_of(tl_type type, const void *element) {
     return hypot(parts[0], parts[1]);
 }
 
+/* With a column to spare, for the margin that tl_lapack asks for. */
 static tl_status new_matrix(tl_scope *scope, int64_t rows, int64_t cols, int64_t size, matrix *A) {
-    *A = (matrix){tl_scope_array(scope, rows * cols, size), rows, cols, size};
+    *A = (matrix){tl_scope_array(scope, rows * (cols + 1), size), rows, cols, size};
     return A->data ? TL_OK : TL_NO_MEMORY;
 }
 
@@ -40,7 +41,7 @@ static tl_status decompose(tl_lapack *lapack, matrix A, matrix work, void *value
     const bool is_complex = tl_is_complex(lapack->type);
     const int64_t reals = VT.data ? least * (5 * least + 2 * most + 7) : 7 * least;
     TL_SCOPE(scope);
-    TL_ARRAY(&scope, char, U, (VT.data ? A.rows * least : 1) * A.size);
+    TL_ARRAY(&scope, char, U, (VT.data ? A.rows * (least + 1) : 1) * A.size);
     TL_ARRAY(&scope, double, real_work, is_complex ? reals : 0);
     TL_ARRAY(&scope, int, int_work, 8 * least);
     memcpy(work.data, A.data, A.rows * A.cols * A.size);
@@ -121,7 +122,8 @@ static tl_status scan_null_space(tl_lapack *lapack, matrix A, matrix work, void 
 
 static tl_status find(const tl_run *run, tl_lapack *lapack, void *const *data, tl_scope *scope) {
     const tl_array *array = &run->arrays[MATRIX];
-    const matrix A = {data[MATRIX], array->rows, array->cols, (int64_t)tl_element_size(array->type)};
+    const matrix A = {data[MATRIX], array->rows, array->cols,
+                      (int64_t)tl_element_size(array->type)};
     const tl_type real = tl_real_type(array->type);
     const int64_t least = TL_MIN(A.rows, A.cols);
     int64_t *found = data[FOUND], rank = 0;

@@ -76,8 +76,9 @@ static tl_status rescale(tl_ctrl *dev, tl_tile A, tl_powers rows, tl_powers cols
     const bool turned = is_by_columns(A);
     A.conjugated = false;
     A = turned ? tl_transposed(A) : A;
-    return tl_launch_costing(dev, &tl_op_rescale, tl_each(A), 4 * (double)tl_elements(&A),
-                             TL_ARGUMENTS(A, turned ? of_cols : of_rows, turned ? of_rows : of_cols));
+    return tl_launch_costing(
+        dev, &tl_op_rescale, tl_each(A), 4 * (double)tl_elements(&A),
+        TL_ARGUMENTS(A, turned ? of_cols : of_rows, turned ? of_rows : of_cols));
 }
 
 tl_status tl_rescale(tl_ctrl *dev, tl_tile A, tl_powers rows, tl_powers cols) {

@@ -39,7 +39,7 @@ static tl_status no_solution(int64_t col) {
 static tl_status require_zero(tl_tile rest) {
     const int64_t size = (int64_t)tl_element_size(rest.type), count = tl_elements(&rest);
     TL_SCOPE(scope);
-    TL_ARRAY(&scope, char, elements, (count) * size);
+    TL_ARRAY(&scope, char, elements, (count)*size);
     TL_TRY(count ? tl_get(rest, elements) : TL_OK);
     for (int64_t k = 0; k < count; k++)
         if (tl_load_residue(rest.type, elements + k * size) % tl_type_modulus(rest.type))

@@ -1,7 +1,7 @@
 /* Tiller's own declarations of cuSOLVER, beside the toolkit's. */
 #include "backend/cuda/lapack.h"
-#include "support/test.h"
 #include "declarations.h"
+#include "support/test.h"
 #include <cuda.h>
 #include <cusolverDn.h>
 

@@ -6,9 +6,16 @@
 enum { LARGEST = 300 };
 #define AT(A, i, j) nmod_mat_entry(A, i, j)
 
-static const uint64_t primes[] = {2,          3,          251,        65521,
-                                  67108859,   2147483647, 4294967291, 4294967311,
-                                  2305843009213693951, 9223372036854775783};
+static const uint64_t primes[] = {2,
+                                  3,
+                                  251,
+                                  65521,
+                                  67108859,
+                                  2147483647,
+                                  4294967291,
+                                  4294967311,
+                                  2305843009213693951,
+                                  9223372036854775783};
 
 static tl_type type_for(int round) {
     const uint64_t p = primes[round % COUNT_OF(primes)];

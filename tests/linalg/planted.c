@@ -112,7 +112,8 @@ test_matrix reduced_form(tl_type type, int64_t rank, int64_t cols, const int64_t
 void fetch(tl_tile tile, test_matrix *matrix) {
     const size_t size = tl_type_size(matrix->type);
     char *elements = test_allocate(matrix_size(matrix) + 1, size);
-    assert_true(tile.type == matrix->type && tile.rows == matrix->rows && tile.cols == matrix->cols);
+    assert_true(tile.type == matrix->type && tile.rows == matrix->rows &&
+                tile.cols == matrix->cols);
     if (matrix_size(matrix))
         assert_ok(tl_get(tile, elements));
     for (int64_t k = 0; k < matrix_size(matrix); k++)

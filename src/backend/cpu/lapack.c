@@ -35,9 +35,10 @@ static tl_status load_serial(void) {
         serial.handle = tl_host_blas.handle;
     else
         serial.handle = tl_open_private_copy("liblapack.so.3", &serial.uselocale);
-    return serial.handle ? TL_OK
-                         : tl_fail(TL_NO_DEVICE, "this needs LAPACK, but the host BLAS has none, and "
-                                                 "liblapack.so.3 does not load; install OpenBLAS");
+    return serial.handle
+               ? TL_OK
+               : tl_fail(TL_NO_DEVICE, "this needs LAPACK, but the host BLAS has none, and "
+                                       "liblapack.so.3 does not load; install OpenBLAS");
 }
 
 static tl_status load_threaded(void) {
@@ -78,11 +79,13 @@ static bool take_threads(tl_queue *queue, double nanoseconds) {
     return true;
 }
 
-tl_status tl_enter_lapack(tl_lapack *lapack, tl_queue *queue, tl_type type, double nanoseconds) {
+tl_status tl_enter_lapack(tl_lapack *lapack, tl_queue *queue, const tl_array *A,
+                          double nanoseconds) {
     static tl_loading loading = TL_NOT_LOADED;
     TL_TRY(tl_load_once(&loading, load_serial));
     const bool shared = take_threads(queue, nanoseconds);
-    *lapack = (tl_lapack){shared ? threaded.handle : serial.handle, type, shared, 0};
+    *lapack = (tl_lapack){shared ? threaded.handle : serial.handle, A->type, shared,
+                          .margin = tl_is_complex(A->type) ? TL_MAX(A->rows, A->cols) : 0};
     if (serial.uselocale)
         serial.uselocale(LC_GLOBAL_LOCALE);
     if (!shared)
@@ -130,14 +133,14 @@ static void invoke(routine *function, const word *arguments, int count, workspac
              w[14], w[15], w[16], w[17], w[18], w[19]);
 }
 
-static tl_status provide(workspace *space, tl_type type, const char *name) {
+static tl_status provide(workspace *space, tl_type type, int64_t margin, const char *name) {
     double parts[2];
     tl_load_number(type, space->answer, parts);
     const double length = parts[0] * (1 + 0x1p-22) + 1; /* a float may have rounded it down */
     if (!(length >= 1 && length <= INT_MAX))
         return tl_fail(TL_TOO_LARGE, "the matrix is too large for LAPACK's %s", name);
     space->length = (int)length;
-    space->memory = malloc(space->length * tl_element_size(type));
+    space->memory = malloc((space->length + margin) * tl_element_size(type));
     return space->memory ? TL_OK : tl_fail(TL_NO_MEMORY, "the host has no memory for %s", name);
 }
 
@@ -153,7 +156,7 @@ tl_status tl_call_lapack(tl_lapack *lapack, const char *name, const void *const 
     invoke(function, arguments, count, spaces);
     tl_status status = TL_OK;
     for (size_t k = 0; k < TL_LENGTH(spaces) && status == TL_OK; k++)
-        status = spaces[k].used ? provide(&spaces[k], types[k], symbol) : TL_OK;
+        status = spaces[k].used ? provide(&spaces[k], types[k], lapack->margin, symbol) : TL_OK;
     if (spaces[0].used && status == TL_OK)
         invoke(function, arguments, count, spaces);
     for (size_t k = 0; k < TL_LENGTH(spaces); k++)

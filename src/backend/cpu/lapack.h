@@ -13,10 +13,14 @@ typedef struct {
     tl_type type;
     bool threaded;
     int info; /* pass its address */
+    /* OpenBLAS's zgemv reads one stride past the end of a vector, which in LAPACK is often a row.
+     * So each complex array needs this many spare elements. Workspaces get them. */
+    int64_t margin;
 } tl_lapack;
 
-/* For work of this length on one core. After TL_OK, tl_leave_lapack follows. */
-tl_status tl_enter_lapack(tl_lapack *lapack, tl_queue *queue, tl_type type, double nanoseconds);
+/* For work on A of this length on one core. After TL_OK, tl_leave_lapack follows. */
+tl_status tl_enter_lapack(tl_lapack *lapack, tl_queue *queue, const tl_array *A,
+                          double nanoseconds);
 void tl_leave_lapack(const tl_lapack *lapack);
 
 /* Among a routine's arguments, each of these stands for a workspace and its length, which the

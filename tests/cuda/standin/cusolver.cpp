@@ -153,8 +153,8 @@ cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t,
         std::vector<double> work(3 * room);
         lapack(type, is_complex(type) ? "heev" : "syev",
                {mode == CUSOLVER_EIG_MODE_VECTOR ? "V" : "N",
-                uplo == CUBLAS_FILL_MODE_LOWER ? "L" : "U", &n, elements(A, order * order, type), &n,
-                elements(values, n, of_values), work.data(), &room,
+                uplo == CUBLAS_FILL_MODE_LOWER ? "L" : "U", &n, elements(A, order * order, type),
+                &n, elements(values, n, of_values), work.data(), &room,
                 is_complex(type) ? &work[2 * room] : nullptr, cells(info, 1)});
     });
 }
