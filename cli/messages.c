@@ -27,6 +27,11 @@ outcome outcome_of(tl_status status) {
     case TL_BAD_FILE:
     case TL_TOO_LARGE:
         return BAD_INPUT;
+    case TL_SINGULAR:
+    case TL_INCONSISTENT:
+    case TL_NOT_FINITE:
+    case TL_UNSTABLE:
+        return NO_ANSWER;
     default:
         return MACHINE_FAILED;
     }

@@ -122,9 +122,14 @@ static void show_on_terminal(const tl_dense *matrix) {
         puts("These are the corners; -o FILE writes all of it.");
 }
 
+/* matrix is null for a single value. */
 static void print_last_line(const tl_dense *matrix, json_object *facts) {
-    printf("%" PRId64 " x %" PRId64 ", %s", matrix->rows, matrix->cols,
-           arithmetic_name(matrix->type));
+    json_object *rank = json_object_object_get(facts, "rank");
+    if (matrix)
+        printf("%" PRId64 " x %" PRId64 ", ", matrix->rows, matrix->cols);
+    if (matrix && rank)
+        printf("A has rank %s, ", json_object_get_string(rank));
+    fputs(json_object_get_string(json_object_object_get(facts, "arithmetic")), stdout);
     json_object *device = json_object_object_get(facts, "device");
     if (device)
         printf(", on %s in %.3g s", json_object_get_string(device),
@@ -156,4 +161,34 @@ outcome report_matrix(const request *asked, const tl_dense *matrix, json_object 
     const outcome result = deliver(asked, matrix, facts);
     json_object_put(facts);
     return result;
+}
+
+outcome report_value(const request *asked, tl_type arithmetic, const char *text,
+                     json_object *facts) {
+    put_text(facts, "arithmetic", arithmetic_name(arithmetic));
+    if (asked->json)
+        print_json(json_object_get(facts));
+    else
+        puts(text);
+    if (!asked->json && isatty(STDOUT_FILENO))
+        print_last_line(NULL, facts);
+    return DONE;
+}
+
+outcome report_list(const request *asked, tl_type arithmetic, const char *key, const tl_dense *list,
+                    json_object *facts) {
+    put_text(facts, "arithmetic", arithmetic_name(arithmetic));
+    if (!asked->json || asked->output) {
+        put_shape(facts, list);
+        return deliver(asked, list, facts);
+    }
+    const char *head = json_object_to_json_string_ext(facts, JSON_STYLE);
+    printf("%.*s,\"%s\":[", (int)strlen(head) - 1, head, key);
+    for (int64_t k = 0; k < list->rows * list->cols; k++) {
+        if (k)
+            putchar(',');
+        print_json_entry(list, k / list->cols, k % list->cols);
+    }
+    puts("]}");
+    return DONE;
 }

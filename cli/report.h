@@ -17,5 +17,11 @@ void print_json(json_object *object);
 
 /* Delivers a matrix. facts has the other keys for --json, and is freed. */
 outcome report_matrix(const request *asked, const tl_dense *matrix, json_object *facts);
+/* Delivers one value, which facts already holds under its key. facts stays the caller's. */
+outcome report_value(const request *asked, tl_type arithmetic, const char *text,
+                     json_object *facts);
+/* Delivers a row or a column, which in JSON is a list under key. facts stays the caller's. */
+outcome report_list(const request *asked, tl_type arithmetic, const char *key, const tl_dense *list,
+                    json_object *facts);
 
 #endif

@@ -1,0 +1,33 @@
+# FLINT and NTL are each measured if they are installed, and FFLAS-FFPACK under TILLER_BENCH_FFLAS.
+tiller_benchmark(eliminate eliminate.c)
+
+find_path(TILLER_PEER_FLINT_INCLUDE flint/nmod_mat.h)
+find_library(TILLER_PEER_FLINT flint)
+if(TILLER_PEER_FLINT_INCLUDE AND TILLER_PEER_FLINT)
+  target_sources(bench-eliminate PRIVATE flint.c)
+  target_include_directories(bench-eliminate SYSTEM PRIVATE ${TILLER_PEER_FLINT_INCLUDE})
+  target_link_libraries(bench-eliminate PRIVATE ${TILLER_PEER_FLINT})
+  target_compile_definitions(bench-eliminate PRIVATE WITH_FLINT)
+endif()
+
+find_path(TILLER_PEER_NTL_INCLUDE NTL/mat_lzz_p.h)
+find_library(TILLER_PEER_NTL ntl)
+if(TILLER_PEER_NTL_INCLUDE AND TILLER_PEER_NTL)
+  target_sources(bench-eliminate PRIVATE ntl.cpp)
+  target_include_directories(bench-eliminate SYSTEM PRIVATE ${TILLER_PEER_NTL_INCLUDE})
+  target_link_libraries(bench-eliminate PRIVATE ${TILLER_PEER_NTL})
+  target_compile_definitions(bench-eliminate PRIVATE WITH_NTL)
+endif()
+
+if(TILLER_BENCH_FFLAS)
+  pkg_check_modules(FFPACK REQUIRED IMPORTED_TARGET givaro openblas)
+  target_sources(bench-eliminate PRIVATE fflas.cpp)
+  set_source_files_properties(fflas.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-w")
+  target_link_libraries(bench-eliminate PRIVATE PkgConfig::FFPACK)
+  target_compile_definitions(bench-eliminate PRIVATE WITH_FFLAS)
+endif()
+
+pkg_check_modules(PEER_OPENBLAS IMPORTED_TARGET openblas)
+if(PEER_OPENBLAS_FOUND)
+  tiller_benchmark(lapack lapack.c LIBRARIES PkgConfig::PEER_OPENBLAS)
+endif()

@@ -1,0 +1,135 @@
+#include "algebra.h"
+#include "device.h"
+#include "progress.h"
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+static char *tolerance_text;
+static const method *current;
+
+struct poptOption tolerance_options[] = {
+    {"tol", 0, POPT_ARG_STRING, &tolerance_text, 0,
+     "in floats, the rank counts the singular values above T times the largest", "T"},
+    POPT_TABLEEND};
+
+static outcome parse_tolerance(algebra *job) {
+    if (!tolerance_text)
+        return DONE;
+    char *end;
+    const double given = strtod(tolerance_text, &end);
+    if (end == tolerance_text || *end || !(given >= 0 && given < 1))
+        return fail(BAD_INPUT, "--tol takes a number from 0 to below 1, such as 1e-9, not \"%s\"",
+                    tolerance_text);
+    if (tl_type_modulus(job->type) || is_exact(job->type))
+        return fail(BAD_INPUT, "--tol is for floats, but this arithmetic is exact; add --type d");
+    job->tolerance = fmax(given, DBL_MIN); /* to the library, 0 is the default */
+    return DONE;
+}
+
+outcome make_matrix(algebra *job, tl_type type, int64_t rows, int64_t cols, operand **made) {
+    *made = &job->operands[job->count];
+    if (job->count == MOST_OPERANDS)
+        return fail(MACHINE_FAILED, "the command holds too many matrices");
+    TRY(new_operand(type, rows, cols, *made));
+    job->count++;
+    return DONE;
+}
+
+outcome bring_back(algebra *job, const operand *matrix) {
+    TRY(outcome_of(tl_wait(job->dev)));
+    return outcome_of(tl_read(matrix->tile));
+}
+
+outcome fetch(algebra *job, tl_tile tile, operand **copy) {
+    TRY(make_matrix(job, tile.type, tile.rows, tile.cols, copy));
+    tl_copy(job->dev, tile, (*copy)->tile);
+    return bring_back(job, *copy);
+}
+
+outcome factor(algebra *job, tl_tile A, tl_factor_options options) {
+    const bool check = job->asked->check;
+    options.tolerance = job->tolerance;
+    if (options.in_place && check) {
+        operand *copy;
+        TRY(fetch(job, A, &copy));
+        A = copy->tile;
+    }
+    options.in_place |= tl_type_modulus(job->type) && !check;
+    return outcome_of(tl_factor(job->dev, A, &options, &job->F));
+}
+
+outcome outcome_of_division(const algebra *job, tl_status status) {
+    const outcome result = outcome_of(status);
+    if (status == TL_SINGULAR && !tl_type_modulus(job->type))
+        say("--exact computes without rounding, and so does --mod P");
+    return result;
+}
+
+void stop_clock(algebra *job) {
+    put_real(job->facts, "seconds", seconds_now() - job->start);
+    tl_on_progress(job->dev, NULL, NULL);
+    clear_progress();
+}
+
+void put_pivots(algebra *job) {
+    json_object *pivots = json_object_new_array();
+    for (int64_t k = 0; k < job->F.rank; k++)
+        json_object_array_add(pivots, json_object_new_int64(job->F.pivots[k]));
+    put_integer(job->facts, "rank", job->F.rank);
+    json_object_object_add(job->facts, "pivots", pivots);
+}
+
+static outcome compute(algebra *job, bool exact) {
+    put_text(job->facts, "device", tl_device_name(job->dev));
+    tl_on_progress(job->dev, begin_progress(), NULL);
+    progress_within("eliminating", 0, 1);
+    job->start = seconds_now();
+    if (exact)
+        return current->exactly(job);
+    for (; job->count < job->asked->count; job->count++)
+        job->operands[job->count] = wrap_operand(&job->inputs[job->count]);
+    job->A = job->operands[0].tile;
+    job->B = job->operands[1].tile;
+    return current->over_a_field(job);
+}
+
+static outcome choose_arithmetic(const request *asked, tl_dense *inputs, bool *exact) {
+    *exact = is_exact(inputs->type) && !tl_type_modulus(inputs->type);
+    bool rounds = *exact && current->rounds && !asked->exact;
+    for (int k = 0; k < asked->count && rounds; k++)
+        rounds = !tl_dense_has_fractions(&inputs[k]);
+    for (int k = 0; k < asked->count && rounds; k++)
+        TRY(outcome_of(tl_dense_convert(&inputs[k], TL_F64)));
+    *exact &= !rounds;
+    if (*exact && !current->exactly)
+        return fail(BAD_INPUT,
+                    "an exact %s is not available; --type d gives a rounded answer, and --mod P "
+                    "one modulo a prime",
+                    current->name);
+    return DONE;
+}
+
+static outcome start(const request *asked, tl_dense *inputs) {
+    bool exact;
+    if (current->square)
+        TRY(require_square(inputs, "A", current->name));
+    TRY(choose_arithmetic(asked, inputs, &exact));
+    algebra job = {asked, .type = inputs->type, .inputs = inputs};
+    TRY(parse_tolerance(&job));
+    const double rows = (double)inputs->rows, cols = (double)inputs->cols;
+    TRY(open_device(asked->device, (is_complex(job.type) ? 4 : 1) * rows * cols * fmin(rows, cols),
+                    &job.dev));
+    job.facts = json_object_new_object();
+    const outcome so_far = compute(&job, exact);
+    json_object_put(job.facts);
+    tl_free_factors(&job.F);
+    while (job.count)
+        drop_operand(&job.operands[--job.count]);
+    return close_device(job.dev, so_far);
+}
+
+outcome run_method(const request *asked, const method *chosen) {
+    current = chosen;
+    return with_inputs(asked, asked->count, start);
+}
