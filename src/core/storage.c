@@ -34,10 +34,35 @@ static uint32_t take_slot(void) {
     return slot_count++;
 }
 
+static size_t count_relatives(const tl_storage *whole, const tl_box *box) {
+    size_t count = 0;
+    for (const tl_storage *member = whole; member; member = member->next_in_family)
+        count += tl_boxes_meet(&member->box, box);
+    return count;
+}
+
+static void relate(tl_storage *storage, tl_storage *relative, tl_kin *link) {
+    *link = (tl_kin){relative, storage->kin.next};
+    storage->kin.next = link;
+}
+
+static void join_family(tl_storage *part) {
+    tl_kin *link = part->kin_links;
+    for (tl_storage *member = part->whole; member; member = member->next_in_family)
+        if (tl_boxes_meet(&member->box, &part->box)) {
+            relate(part, member, link++);
+            relate(member, part, link++);
+        }
+    part->next_in_family = part->whole->next_in_family;
+    part->whole->next_in_family = part;
+}
+
 tl_storage *tl_new_storage(tl_type type, const tl_box *box, tl_storage *whole) {
     tl_storage *storage = malloc(sizeof *storage);
-    const uint32_t slot = storage ? take_slot() : 0;
+    tl_kin *links = whole ? malloc((2 * count_relatives(whole, box) + 1) * sizeof *links) : NULL;
+    const uint32_t slot = storage && (links || !whole) ? take_slot() : 0;
     if (!slot) {
+        free(links);
         free(storage);
         tl_fail(TL_NO_MEMORY, "the host is out of memory");
         return NULL;
@@ -49,12 +74,12 @@ tl_storage *tl_new_storage(tl_type type, const tl_box *box, tl_storage *whole) {
                             .elements = extent[0] * extent[1] * extent[2],
                             .box = *box,
                             .whole = whole ? whole : storage,
+                            .kin = {storage, NULL},
+                            .kin_links = links,
                             .references = 1,
                             .pitch = {extent[1] * extent[2], extent[2]}};
-    if (whole) {
-        storage->next_in_family = whole->next_in_family;
-        whole->next_in_family = storage;
-    }
+    if (whole)
+        join_family(storage);
     return slots[slot].storage = storage;
 }
 
@@ -64,6 +89,7 @@ static void destroy(tl_storage *storage) {
     if (storage->host_allocation)
         tl_totals.host_bytes -= tl_storage_bytes(storage);
     tl_keep_spare(storage->host_allocation, storage->scratch_bytes);
+    free(storage->kin_links);
     tl_hold_fault(&storage->poison, NULL);
     tl_hold_fault(&storage->refused, NULL);
     tl_clear_history(&storage->lanes);

@@ -13,6 +13,11 @@
 
 typedef struct tl_buffer tl_buffer;
 
+typedef struct tl_kin {
+    struct tl_storage *member;
+    struct tl_kin *next;
+} tl_kin;
+
 typedef struct tl_storage {
     uint32_t slot, generation;
     tl_type type;
@@ -20,6 +25,8 @@ typedef struct tl_storage {
     tl_box box;                        /* in the whole */
     struct tl_storage *whole;          /* itself, unless it is a part */
     struct tl_storage *next_in_family; /* the whole comes first */
+    tl_kin kin;                        /* itself, then its relatives */
+    tl_kin *kin_links;                 /* from malloc: those that making it added, on both sides */
 
     /* Known at submission. */
     bool written;      /* some call, or the host, has been given it to write */
@@ -66,18 +73,12 @@ static inline size_t tl_storage_bytes(const tl_storage *storage) {
     return storage->elements * tl_element_size(storage->type);
 }
 
-/* The member of its family after `member` that overlaps storage, which counts as its own relative.
- * Start from null. */
-static inline tl_storage *tl_next_relative(const tl_storage *storage, const tl_storage *member) {
-    tl_storage *next = member ? member->next_in_family : storage->whole;
-    while (next && next != storage && !tl_boxes_meet(&next->box, &storage->box))
-        next = next->next_in_family;
-    return next;
-}
-
+/* Walks the storage itself, then the members of its family that overlap it. The body may unlock,
+ * since relatives last as long as the family. */
 #define TL_FOR_RELATIVES(relative, storage)                                                        \
-    for (tl_storage *relative = tl_next_relative(storage, NULL); relative;                         \
-         relative = tl_next_relative(storage, relative))
+    for (const tl_kin *relative##_kin = &(storage)->kin; relative##_kin;                           \
+         relative##_kin = relative##_kin->next)                                                    \
+        for (tl_storage *relative = relative##_kin->member; relative; relative = NULL)
 
 /* Gives the family host memory if it has none: zeros, unless it is scratch. */
 tl_status tl_ensure_host(tl_storage *storage);
