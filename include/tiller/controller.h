@@ -49,9 +49,9 @@ typedef enum {
 } tl_gemm_route;
 TL_API tl_status tl_set_gemm_route(tl_ctrl *dev, tl_gemm_route route);
 
-/* Long calls report the fraction that is done, from the thread that runs them. Returning false
- * cancels the call with TL_CANCELLED, which poisons its outputs. The callback may not call Tiller.
- * NULL removes it. */
+/* Replays, eliminations, and long level 3 calls on the CPU report the fraction that is done, from
+ * the thread that runs them. Returning false cancels the call with TL_CANCELLED, which poisons its
+ * outputs. The callback may not call Tiller. NULL removes it. */
 typedef bool tl_progress_fn(void *context, const char *call, double fraction);
 TL_API tl_status tl_on_progress(tl_ctrl *dev, tl_progress_fn *callback, void *context);
 

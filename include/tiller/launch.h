@@ -104,8 +104,9 @@ typedef tl_status tl_task_fn(void *context, const tl_array *arrays);
 
 /* Queues a C function. A controller's tasks run one at a time, in order, on a thread of their own.
  * A task comes after the earlier calls and before the later calls that share a tile with it, and
- * overlaps the others. An output of role TL_OUT must be written in full. name is for the trace and
- * for errors; it and context must last until the task has run. */
+ * overlaps the others. An output of role TL_OUT must be written in full, and no output may overlap
+ * another of its tiles. name is for the trace and for errors; it and context must last until the
+ * task has run. */
 TL_API tl_status tl_task(tl_ctrl *dev, const char *name, tl_task_fn *function, void *context,
                          int count, const tl_use *uses);
 

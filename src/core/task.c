@@ -1,5 +1,6 @@
 /* Host tasks. They have a lane of their own, so that they overlap calls on the CPU too. */
 #include "core/job.h"
+#include "core/lock.h"
 #include <stdlib.h>
 
 typedef struct {
@@ -15,6 +16,27 @@ static tl_status run_task(tl_job *job) {
     const tl_status status = user->function(user->context, job->arrays);
     tl_thread.in_task = false;
     return status >= TL_OK && status < TL_DECLINED ? status : TL_TASK_FAILED;
+}
+
+/* A task works in place, so it gets no copy of an input that it would overwrite. */
+static tl_status check_apart(const char *name, const tl_call *call) {
+    tl_status status = TL_OK;
+    tl_lock();
+    for (int k = 1; k < call->count && status == TL_OK; k++)
+        for (int other = 0; other < k && status == TL_OK; other++) {
+            const tl_operand *a = &call->operands[other], *b = &call->operands[k];
+            tl_storage *storage;
+            if (a->tile.slot == b->tile.slot && (tl_writes(a) || tl_writes(b)) &&
+                tl_find_storage(&a->tile, false, &storage) == TL_OK &&
+                tl_find_storage(&b->tile, false, &storage) == TL_OK &&
+                tl_views_overlap(&a->tile, &b->tile, storage->box.extent))
+                status =
+                    tl_fail(TL_OVERLAP,
+                            "%s: uses[%d] and uses[%d] share elements, and the task writes them",
+                            name, other, k);
+        }
+    tl_unlock();
+    return status;
 }
 
 tl_status tl_task(tl_ctrl *dev, const char *name, tl_task_fn *function, void *context, int count,
@@ -40,7 +62,7 @@ tl_status tl_task(tl_ctrl *dev, const char *name, tl_task_fn *function, void *co
                              "%s: the role of uses[%d] is not TL_IN, TL_OUT or TL_INOUT", name,
                              call.count);
     }
-    if (status == TL_OK) {
+    if (status == TL_OK && (status = check_apart(name, &call)) == TL_OK) {
         *user = (task){function, context};
         status = tl_submit_special(dev, &call,
                                    &(tl_special){name, "host task", run_task, user, free,

@@ -176,6 +176,7 @@ static void bad_tasks_are_refused(void **state) {
     assert_refused(dev, tl_task(dev, "job", increment, NULL, 1, &(tl_use){x, (tl_role)9}),
                    TL_BAD_ARGUMENT, "role");
     assert_refused(dev, queue_increment(dev, blank, x), TL_UNWRITTEN, "increment");
+    assert_refused(dev, queue_increment(dev, tl_transposed(x), x), TL_OVERLAP, "uses[1]");
     assert_all(x, 1);
     FREE_TILES(x, blank);
 }
