@@ -1,7 +1,6 @@
 /* Columns are halved until some variant of tl_op_panel takes them. Between the halves come row
  * exchanges, one trsm and one gemm. */
 #include "linalg/eliminate.h"
-#include "core/backend.h"
 #include "linalg/move.h"
 #include "linalg/panel.h"
 #include "linalg/scope.h"
@@ -13,6 +12,7 @@ TL_DECLARE(tl_op_narrow_panel);
 
 /* Of the 32 + w top rows of a random panel, w are independent but for a chance of 2^-32. */
 enum { SPARE_ROWS = 32 };
+enum { FEWEST_REPORTS = 8 };
 
 typedef struct {
     const tl_run *run;
@@ -74,7 +74,8 @@ static tl_status eliminate_panel(elimination *job, int64_t first, int64_t width)
     tl_ctrl *dev = job->run->dev;
     const int64_t top = job->rank, height = job->A.rows - top;
     const bool modular = tl_is_modular(job->A.type);
-    if (modular && width > TL_MODULAR_PANEL)
+    const bool hides_progress = tl_wants_progress(job->run) && width > job->A.cols / FEWEST_REPORTS;
+    if (width > TL_MODULAR_PANEL && (modular || hides_progress))
         return TL_UNSUPPORTED;
     const tl_tile panel = tl_block(job->A, top, first, height, width);
     const tl_tile steps = tl_block(job->steps, 0, top, 2, TL_MIN(height, width));

@@ -1,6 +1,4 @@
 /* Making the factor object. */
-#include "core/backend.h"
-#include "core/copy.h"
 #include "linalg/eliminate.h"
 #include "linalg/factors.h"
 #include "linalg/orthogonal.h"
@@ -146,18 +144,11 @@ static tl_status factor_floats(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
 
 /* ---- Any field ---- */
 
-/* A device's float panels, and cuSOLVER, want columns. Products modulo p want rows. */
-static tl_tile room_for(tl_ctrl *dev, tl_scope *owner, tl_tile A) {
-    if (tl_is_modular(A.type))
-        return tl_temporary(owner, A.type, A.rows, A.cols);
-    if (tl_queue_of(dev)->device->backend->in_host_memory)
-        return tl_keep(owner, tl_new_like(A));
-    return tl_temporary_by_columns(owner, A.type, A.rows, A.cols);
-}
-
 static tl_status factor(tl_ctrl *dev, tl_tile A, const tl_factor_options *options, tl_factors *F) {
     F->state->rcond = -1;
-    F->lu = options->in_place ? A : room_for(dev, &F->state->owned, A);
+    F->lu = A;
+    if (!options->in_place) /* float panels want columns, and products modulo p want rows */
+        F->lu = (tl_is_float(A.type) ? tl_temporary_by_columns : tl_temporary)(&F->state->owned, A.type, A.rows, A.cols);
     if (tl_is_float(A.type))
         return factor_floats(dev, F, options->in_place ? NULL : &A, options);
     if (!options->in_place)

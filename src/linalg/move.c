@@ -8,7 +8,7 @@ TL_DECLARE(tl_op_arrange);
 tl_status tl_exchange_rows(tl_ctrl *dev, tl_tile A, tl_tile distances, bool backwards) {
     if (!tl_elements(&A) || !distances.cols)
         return TL_OK;
-    return tl_launch_costing(dev, &tl_op_exchange, tl_over(A.cols),
+    return tl_launch_costing(dev, &tl_op_exchange, tl_over(1, A.cols),
                              0.5 * (double)A.cols * (double)distances.cols,
                              TL_ARGUMENTS(A, distances, (int)backwards));
 }

@@ -5,7 +5,8 @@ TL_TYPES(f32, f64, c64, c128, u32, u64)
 /* The n-th exchange in the order asked for. */
 #define STEP(n) (backwards ? COLS(distances) - 1 - (n) : (n))
 
-TL_KERNEL(tl_op_exchange, (j), INOUT(T, A), IN(int64_t, distances), VAL(int32_t, backwards)) {
+/* The space has one row: with two indices, the strides of A choose the variant and the loop. */
+TL_KERNEL(tl_op_exchange, (i, j), INOUT(T, A), IN(int64_t, distances), VAL(int32_t, backwards)) {
     for (int64_t n = 0; n < COLS(distances); n++) {
         const int64_t row = STEP(n), other = row + AT(distances, 0, row);
         if (other != row) {
@@ -17,7 +18,7 @@ TL_KERNEL(tl_op_exchange, (j), INOUT(T, A), IN(int64_t, distances), VAL(int32_t,
 }
 
 #if TL_HOST
-TL_RANGE_KERNEL(tl_op_exchange, cpu, (j), INOUT(T, A), IN(int64_t, distances),
+TL_RANGE_KERNEL(tl_op_exchange, cpu, (i, j), INOUT(T, A), IN(int64_t, distances),
                 VAL(int32_t, backwards)) {
     for (int64_t n = 0; n < COLS(distances); n++) {
         T *row = &AT(A, STEP(n), 0), *other = &AT(A, STEP(n) + AT(distances, 0, STEP(n)), 0);

@@ -3,9 +3,8 @@
 
 TL_TYPES(f32, f64, c64, c128)
 
-/* NaN if either is. */
 TL_FUNCTION tl_real larger(tl_real a, tl_real b) {
-    return b > a || b != b ? b : a;
+    return b > a ? b : a;
 }
 
 TL_FUNCTION tl_real larger_part(T a) {
@@ -16,16 +15,18 @@ TL_FUNCTION tl_real larger_part(T a) {
  * end, so that the loads need no test and vectorise in either layout. */
 TL_KERNEL(tl_op_fold, (i, j), IN(T, A), OUT(tl_real, folded), VAL(int32_t, how)) {
     const int64_t slice = ROWS(folded), last = ROWS(A) - slice;
-    const int64_t lowest = how & TL_UPPER_ONLY ? j : ROWS(A);
+    const int64_t lowest = j + (how & TL_UPPER_ONLY ? 0 : ROWS(A));
     tl_real sum = 0, largest = 0;
     TL_UNROLL for (int k = 0; k < TL_FOLD; k++) {
         const int64_t row = (k * slice < last ? k * slice : last) + i;
-        const T entry = AT(A, row, j);
-        const bool counts = (row >= k * slice) & (row <= lowest);
-        sum += counts ? fabs(tl_re(entry)) + fabs(tl_im(entry)) : 0;
-        largest = larger(largest, counts ? larger_part(entry) : 0);
+        const tl_real re = fabs(tl_re(AT(A, row, j))), im = fabs(tl_im(AT(A, row, j)));
+        const bool counts = ((row - k * slice) | (lowest - row)) >= 0;
+        const tl_real both = TL_T_COMPLEX ? re + im : re, most = TL_T_COMPLEX ? larger(re, im) : re;
+        sum += counts ? both : 0;
+        largest = larger(largest, counts ? most : 0);
     }
-    AT(folded, i, j) = how & TL_SUM ? sum : largest;
+    const tl_real wanted = how & TL_SUM ? sum : largest;
+    AT(folded, i, j) = sum == sum ? wanted : sum;
 }
 
 /* The largest biased exponent that scaled rows would have, or 0. Scaling first could underflow. */

@@ -70,8 +70,6 @@ static bool stop_half_way(void *last, const char *call, double fraction) {
 }
 
 static void elimination_can_be_cancelled(void **state) {
-    if (device_is("cuda"))
-        skip(); /* cuSOLVER takes it in one piece */
     test_matrix A = well_conditioned(float_type_for(*state, 0), 300, 300);
     double last = 0;
     tl_determinant det;

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum { MOST_ARGUMENTS = 20 };
-static const double threads_pay_nanoseconds = 5e6;
+static const double threads_pay_nanoseconds = 2e6;
 
 const char tl_workspaces[3];
 
@@ -64,15 +64,10 @@ static void place_threads(const tl_cpus *cpus, int wanted) {
 }
 
 /* The copy serves one call at a time. Others meanwhile use one core each. */
-static bool take_threads(tl_queue *queue, double nanoseconds) {
+static bool take_threads(const tl_cpus *cpus, int wanted) {
     static tl_loading loading = TL_NOT_LOADED;
-    if (nanoseconds < threads_pay_nanoseconds)
-        return false;
-    const bool on_host = queue->device->backend->in_host_memory;
-    const tl_cpus *cpus = on_host ? tl_cpus_of(queue) : tl_process_cpus();
-    const int wanted = on_host ? tl_threads_for(queue, nanoseconds) : cpus->count;
-    if (wanted < 2 || tl_load_once(&loading, load_threaded) != TL_OK ||
-        threads_process != getpid() || pthread_mutex_trylock(&threaded_turn) != 0)
+    if (tl_load_once(&loading, load_threaded) != TL_OK || threads_process != getpid() ||
+        pthread_mutex_trylock(&threaded_turn) != 0)
         return false;
     threaded.uselocale(LC_GLOBAL_LOCALE);
     place_threads(cpus, wanted);
@@ -83,8 +78,14 @@ tl_status tl_enter_lapack(tl_lapack *lapack, tl_queue *queue, const tl_array *A,
                           double nanoseconds) {
     static tl_loading loading = TL_NOT_LOADED;
     TL_TRY(tl_load_once(&loading, load_serial));
-    const bool shared = take_threads(queue, nanoseconds);
+    const bool on_host = queue->device->backend->in_host_memory;
+    const int wanted = nanoseconds < threads_pay_nanoseconds ? 1
+                       : on_host                             ? tl_threads_for(queue, nanoseconds)
+                                                             : tl_process_cpus()->count;
+    const bool shared =
+        wanted > 1 && take_threads(on_host ? tl_cpus_of(queue) : tl_process_cpus(), wanted);
     *lapack = (tl_lapack){shared ? threaded.handle : serial.handle, A->type, shared,
+                          .leaves_cores_idle = wanted > 1 && !shared,
                           .margin = tl_is_complex(A->type) ? TL_MAX(A->rows, A->cols) : 0};
     if (serial.uselocale)
         serial.uselocale(LC_GLOBAL_LOCALE);

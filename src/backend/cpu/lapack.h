@@ -1,6 +1,6 @@
 /* LAPACK on the host, for variants on any device.
  *
- * Tiller cannot cut an eigenvalue problem or an SVD into blocks. For large ones it loads a second
+ * Tiller cannot cut LAPACK's routines into blocks. For large matrices it loads a second
  * private copy of OpenBLAS, whose own threads it pins to the controller's cores. */
 #ifndef TILLER_BACKEND_CPU_LAPACK_H
 #define TILLER_BACKEND_CPU_LAPACK_H
@@ -12,6 +12,7 @@ typedef struct {
     void *handle;
     tl_type type;
     bool threaded;
+    bool leaves_cores_idle; /* it has one thread, where the work would pay for more */
     int info; /* pass its address */
     /* OpenBLAS's zgemv reads one stride past the end of a vector, which in LAPACK is often a row.
      * So each complex array needs this many spare elements. Workspaces get them. */

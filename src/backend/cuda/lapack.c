@@ -2,8 +2,6 @@
  * variants decline. */
 #include "backend/cuda/lapack.h"
 #include "backend/cuda/device.h"
-#include "core/copy.h"
-#include "ops/gemm.h"
 #include "ops/linalg.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,38 +93,29 @@ static unsigned data_type(tl_type type) {
 
 /* ---- Panels ---- */
 
-static tl_status factor(const tl_run *run, solver *job, const tl_array *A, int64_t ld) {
+static tl_status factor(const tl_run *run, const tl_array *A, int64_t ld) {
     const unsigned type = data_type(A->type);
     const tl_tile pivots = tl_row(tl_run_tile(run, TL_PANEL_STEPS), 0);
     tl_array info; /* a zero pivot is no failure, so nothing reads it */
+    solver job;
+    TL_TRY(begin(run, &job));
     TL_TRY(tl_locate(tl_new(TL_I32, 1, 1), &info));
-    TL_TRY(provide(job, cusolver.cusolverDnXgetrf_bufferSize(HANDLES(*job), A->rows, A->cols, type,
-                                                             A->data, ld, type, SIZES(*job))));
-    TL_TRY(end(job,
-               cusolver.cusolverDnXgetrf(HANDLES(*job), A->rows, A->cols, type, A->data, ld,
-                                         run->arrays[TL_PANEL_STEPS].data, type, WORKSPACES(*job),
+    TL_TRY(provide(&job, cusolver.cusolverDnXgetrf_bufferSize(HANDLES(job), A->rows, A->cols, type,
+                                                             A->data, ld, type, SIZES(job))));
+    TL_TRY(end(&job,
+               cusolver.cusolverDnXgetrf(HANDLES(job), A->rows, A->cols, type, A->data, ld,
+                                         run->arrays[TL_PANEL_STEPS].data, type, WORKSPACES(job),
                                          info.data),
                "getrf"));
     return tl_launch(run->dev, &tl_op_pivots_to_distances, tl_over(pivots.cols), pivots, A->rows);
 }
 
 static tl_status cusolver_panel(const tl_run *run) {
-    const tl_tile A = tl_run_tile(run, TL_PANEL_A);
-    tl_array array = run->arrays[TL_PANEL_A];
-    tl_blas_matrix matrix;
-    const bool by_columns = tl_as_blas_matrix(&array, false, &matrix) && matrix.op == 'N';
-    if (!tl_is_float(A.type) || (!by_columns && A.cols > WIDEST_PACKED) ||
-        (A.type == TL_F32 && A.rows >= TALL && A.cols > WIDEST_TALL))
+    const tl_array *A = &run->arrays[TL_PANEL_A];
+    if (!tl_queue_of(run->dev)->has_vendor ||
+        (A->type == TL_F32 && A->rows >= TALL && A->cols > WIDEST_TALL))
         return TL_DECLINED;
-    solver job;
-    TL_TRY(begin(run, &job));
-    if (by_columns)
-        return factor(run, &job, &array, matrix.ld);
-    const tl_tile packed = tl_transposed(tl_new(A.type, A.cols, A.rows));
-    TL_TRY(tl_submit_copy(run->dev, &A, &packed));
-    TL_TRY(tl_locate(packed, &array));
-    TL_TRY(factor(run, &job, &array, A.rows));
-    return tl_submit_copy(run->dev, &packed, &A);
+    return tl_panel_by_columns(run, WIDEST_PACKED, INT64_MAX, factor);
 }
 
 TL_BUILTIN_VARIANT(tl_op_panel, "cuda", "cusolver", cusolver_panel, 0, TL_WAITS)
