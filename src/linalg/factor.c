@@ -144,11 +144,20 @@ static tl_status factor_floats(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
 
 /* ---- Any field ---- */
 
+/* Float panels want columns, and products modulo p want rows. Lines whose length has a large power
+ * of 2 would crowd into a few sets of the cache, so they get a gap. */
+static tl_tile room_for(tl_scope *owner, tl_tile A) {
+    const bool by_columns = tl_is_float(A.type);
+    const int64_t size = (int64_t)tl_element_size(A.type), length = by_columns ? A.rows : A.cols;
+    const int64_t gap = length && length * size % 1024 == 0 ? 128 / size : 0;
+    const tl_tile room = by_columns ? tl_temporary_by_columns(owner, A.type, A.rows + gap, A.cols)
+                                    : tl_temporary(owner, A.type, A.rows, A.cols + gap);
+    return tl_block(room, 0, 0, A.rows, A.cols);
+}
+
 static tl_status factor(tl_ctrl *dev, tl_tile A, const tl_factor_options *options, tl_factors *F) {
     F->state->rcond = -1;
-    F->lu = A;
-    if (!options->in_place) /* float panels want columns, and products modulo p want rows */
-        F->lu = (tl_is_float(A.type) ? tl_temporary_by_columns : tl_temporary)(&F->state->owned, A.type, A.rows, A.cols);
+    F->lu = options->in_place ? A : room_for(&F->state->owned, A);
     if (tl_is_float(A.type))
         return factor_floats(dev, F, options->in_place ? NULL : &A, options);
     if (!options->in_place)
