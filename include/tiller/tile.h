@@ -34,8 +34,10 @@ typedef uint64_t tl_type; /* compare with == */
 #define TL_STRUCT_OF_SIZE(size) ((tl_type)(size) << 8 | 13)
 
 /* Integers modulo p, 2 <= p < 2^63, stored as TL_U32 (if p < 2^32) or TL_U64. p need not be prime.
- * Entries stand for their remainders, so they may be p or more; what a call computes is below p.
- * Numbers such as -1 are reduced. A bad p gives a type that tl_wrap and tl_new reject. */
+ * Entries stand for their remainders, so they may be p or more; what a call computes, as
+ * opposed to copies or leaves alone, is below p. gemm, gemv, trmm, trsm, axpy, scal, dot, swap,
+ * copy and fill take them. Numbers such as -1 are reduced. A bad p gives a type that tl_wrap and
+ * tl_new reject. */
 TL_API tl_type tl_mod(tl_type storage, uint64_t p);
 
 /* The p of a type from tl_mod; 0 for any other. */

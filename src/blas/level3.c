@@ -72,7 +72,8 @@ static tl_status check(const char *name, const tl_level3_arguments *given, tl_op
     if (has_b(routine))
         TL_TRY(tl_check_same_type(name, &operands[TL_GEMM_A], &operands[TL_GEMM_B]));
     TL_TRY(tl_check_same_type(name, &operands[TL_GEMM_A], &operands[TL_GEMM_C]));
-    TL_TRY(tl_check_float(name, &operands[TL_GEMM_A]));
+    TL_TRY((tl_is_triangular(routine) ? tl_check_float_or_modular
+                                      : tl_check_float)(name, &operands[TL_GEMM_A]));
     TL_TRY(check_shapes(name, given, operands));
     TL_TRY(tl_set_scalar(&operands[TL_GEMM_ALPHA], name, "alpha", routine == TL_HERK ? real : type,
                          &given->alpha));

@@ -64,8 +64,8 @@ bool tl_operand_is(const tl_operand *operand, double number);
  * run->arrays[k] locates operand k. An immediate has a null buffer and its value at data; so has
  * every TL_VAL on a back end that works in host memory. tl_new gives uninitialised scratch on the
  * device, which lasts until tl_free or the end of the variant. tl_get and tl_value wait for the
- * device, so they need TL_WAITS. Return TL_DECLINED, TL_NO_MEMORY and TL_UNSUPPORTED only before
- * writing to an output directly. */
+ * device, so they need TL_WAITS. Return TL_DECLINED, TL_NO_MEMORY, TL_UNSUPPORTED and TL_SINGULAR
+ * only before writing to an output directly. */
 
 /* Where a view of an operand or of scratch is. */
 tl_status tl_locate(tl_tile tile, tl_array *array);

@@ -8,9 +8,6 @@
 #include "core/controller.h"
 #include "core/pool.h"
 
-/* Not a failure: a call on the caller's thread would have to wait, and must be queued instead. */
-#define TL_WOULD_WAIT ((tl_status)(TL_DECLINED + 1))
-
 /* One operand's hold on its storage. */
 typedef struct {
     tl_storage *storage; /* null for an immediate or an empty view */

@@ -46,7 +46,7 @@ static tl_status run_library(const tl_variant *variant, const tl_run *run, bool 
 
 static bool leaves_outputs_intact(tl_status status) {
     return status == TL_DECLINED || status == TL_WOULD_WAIT || status == TL_NO_MEMORY ||
-           status == TL_UNSUPPORTED || status == TL_COMPILE_FAILED;
+           status == TL_UNSUPPORTED || status == TL_COMPILE_FAILED || status == TL_SINGULAR;
 }
 
 static tl_status try_variants(tl_frame *frame, const tl_call *call, const tl_array *arrays,

@@ -11,6 +11,9 @@
             return tried;                                                                          \
     } while (0)
 
+/* Not a failure: a call on the caller's thread would have to wait, and must be queued instead. */
+#define TL_WOULD_WAIT ((tl_status)(TL_DECLINED + 1))
+
 #define TL_MIN(a, b)     ((a) < (b) ? (a) : (b))
 #define TL_MAX(a, b)     ((a) > (b) ? (a) : (b))
 #define TL_LENGTH(array) (sizeof(array) / sizeof((array)[0]))

@@ -15,7 +15,7 @@ int tl_lanes(const tl_run *run) {
     return tl_queue_of(run->dev)->device->backend->dialect ? 1 : TL_HOST_LANES;
 }
 
-static bool goes_by_columns(const tl_tile *tile) {
+bool tl_goes_by_columns(const tl_tile *tile) {
     return tile->rows > 1 && (tile->cols == 1 ? tile->row_stride == 1
                                               : llabs(tile->row_stride) < llabs(tile->col_stride));
 }
@@ -27,7 +27,7 @@ tl_gemm_tiles tl_gemm_tiles_of(const tl_run *run, int64_t matrix) {
         if (tiles[k].batch > 1)
             tiles[k] = tl_matrix(tiles[k], matrix);
     }
-    if (tiles[2].cols == 1 || !goes_by_columns(&tiles[2]))
+    if (tiles[2].cols == 1 || !tl_goes_by_columns(&tiles[2]))
         return (tl_gemm_tiles){tiles[0], tiles[1], tiles[2]};
     return (tl_gemm_tiles){tl_transposed(tiles[1]), tl_transposed(tiles[0]),
                            tl_transposed(tiles[2])};
@@ -136,7 +136,7 @@ static tl_status encode(walk *at, bool is_right) {
     job.lines = is_right ? in_entries(at, at->cols) : at->panel;
     job.source = tl_block(is_right ? tl_transposed(at->tiles->B) : at->tiles->A, job.lines.first,
                           depth.first, job.lines.count, depth.count);
-    if ((job.how.transposed = goes_by_columns(&job.source)))
+    if ((job.how.transposed = tl_goes_by_columns(&job.source)))
         job.source = tl_transposed(job.source);
     if (!is_right) {
         job.words = corner_of(engine->left, tl_left_planes(at->scheme), at->panel.count, padded);

@@ -21,6 +21,9 @@ static inline int tl_entries_per_word(tl_scheme scheme) {
     return scheme.format == TL_HALVES || scheme.format == TL_LIMBS ? 2 : 4;
 }
 
+/* Whether the entries of a column are closer together than those of a row. */
+bool tl_goes_by_columns(const tl_tile *tile);
+
 /* One matrix of a gemm, transposed as a whole if that makes C go by rows. */
 typedef struct {
     tl_tile A, B, C;

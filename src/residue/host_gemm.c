@@ -24,7 +24,7 @@ static tl_host_matrix matrix_of(const tl_array *array, int64_t index, bool trans
 static void choose_loops(product *job, tl_isa isa) {
     const tl_array *a = &job->arrays[TL_GEMM_A], *b = &job->arrays[TL_GEMM_B];
     const bool thin_a = a->rows < FEW, thin_b = b->cols < FEW;
-    job->transposed = thin_a == thin_b ? a->row_stride == 1 && b->col_stride != 1 : thin_b;
+    job->transposed = thin_a == thin_b ? job->arrays[TL_GEMM_C].row_stride == 1 : thin_b;
     job->rows = job->transposed ? b->cols : a->rows;
     job->cols = job->transposed ? a->rows : b->cols;
     const bool along_terms = (job->transposed ? a->col_stride : b->row_stride) == 1;

@@ -14,6 +14,9 @@
 /* A run of a kernel on the host takes a strip of this many words or sums, as one vector. */
 #define TL_HOST_LANES 16
 
+/* The largest triangle that is not cut in two. */
+#define TL_MODULAR_LEAF 32
+
 typedef enum {
     TL_ONE_BYTE,  /* p <= 256: four entries in a word */
     TL_HALVES,    /* two entries in a word, as signed halves */

@@ -1,11 +1,7 @@
 /* gemm modulo p, on every route. */
 #include "residue/plan.h"
 #include "residues.h"
-
-/* Each other form of a launch costs these devices a compilation. */
-static bool takes_every_form(void) {
-    return device_is("cpu") || device_is("sim") || environment_number("TL_TEST_FULL", 0);
-}
+#include <fenv.h>
 
 static void check_product(tl_ctrl *dev, tl_type type, int64_t batch, int64_t m, int64_t n,
                           int64_t k) {
@@ -175,6 +171,17 @@ static void a_recorded_product_is_replayed(void **state) {
     matrix_free(&B);
 }
 
+/* Small calls run on the caller's thread, in its floating-point environment. */
+static void the_rounding_mode_does_not_matter(void **state) {
+    static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    for (int round = 0; round < rounds_here(120); round++) {
+        assert_ok(tl_set_gemm_route(*state, round % 2 ? TL_ROUTE_AUTO : TL_ROUTE_RESIDUE));
+        fesetround(modes[round % 3]);
+        check_product(*state, random_modular_type(), 1, 8, 16, 33);
+        fesetround(FE_TONEAREST);
+    }
+}
+
 static void bad_arguments_are_refused(void **state) {
     tl_ctrl *dev = *state;
     test_matrix A = residues_random(tl_mod(TL_U32, 7), 1, 2, 2, MATRIX_PLAIN);
@@ -196,6 +203,7 @@ int main(void) {
                                        DEVICE_TEST(results_next_to_zero),
                                        PLAIN_TEST(little_memory_makes_smaller_blocks),
                                        DEVICE_TEST(a_recorded_product_is_replayed),
+                                       DEVICE_TEST(the_rounding_mode_does_not_matter),
                                        DEVICE_TEST(bad_arguments_are_refused)};
     return RUN_ON_DEVICE(tests);
 }

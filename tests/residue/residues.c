@@ -111,3 +111,20 @@ void residues_gemm(uint64_t alpha, const test_matrix *A, const test_matrix *B, u
 int rounds_here(int usual) {
     return device_is("cpu") || environment_number("TL_TEST_FULL", 0) ? usual : (usual + 9) / 10;
 }
+
+uint64_t common_factor(uint64_t a, uint64_t b) {
+    while (b) {
+        const uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+bool takes_every_form(void) {
+    return device_is("cpu") || device_is("sim") || environment_number("TL_TEST_FULL", 0);
+}
+
+unsigned forms_here(void) {
+    return takes_every_form() ? MATRIX_ANY_VIEW : MATRIX_GAPS | MATRIX_BLOCK;
+}

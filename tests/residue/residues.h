@@ -21,11 +21,16 @@ test_matrix residues_random(tl_type type, int64_t batch, int64_t rows, int64_t c
 uint64_t residue_at(const test_matrix *matrix, int64_t b, int64_t i, int64_t j);
 
 uint64_t times_modulo(uint64_t a, uint64_t b, uint64_t p);
+uint64_t common_factor(uint64_t a, uint64_t b);
 /* In the model of C. */
 void residues_gemm(uint64_t alpha, const test_matrix *A, const test_matrix *B, uint64_t beta,
                    test_matrix *C);
 
 /* usual on the CPU, and a tenth of it elsewhere, unless TL_TEST_FULL is set. */
 int rounds_here(int usual);
+/* False on devices that compile each type and each other form of a launch, unless that is set. */
+bool takes_every_form(void);
+/* The views that take few compilations there. */
+unsigned forms_here(void);
 
 #endif

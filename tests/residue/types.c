@@ -1,5 +1,5 @@
 /* Modular types, their scalars, and <tiller/modular.h>. */
-#include "support/test.h"
+#include "residues.h"
 
 TL_DECLARE(every_function);
 
@@ -52,15 +52,6 @@ static void numbers_are_reduced_or_refused(void **state) {
     assert_ok(tl_free(Y));
     assert_ok(tl_free(other));
     assert_memory_equal(x, ((uint32_t[]){6, 6, 2, 0}), sizeof x);
-}
-
-static uint64_t common_factor(uint64_t a, uint64_t b) {
-    while (b) {
-        const uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
 }
 
 static void check_row(uint64_t p, uint64_t a, uint64_t b, const uint64_t *out) {

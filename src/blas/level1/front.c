@@ -2,15 +2,17 @@
 #include "blas/check.h"
 #include "core/copy.h"
 #include "ops/level1.h"
-#include <tiller/blas1.h>
+#include <tiller/blas.h>
 
+TL_DECLARE(tl_op_axpy_modular);
+TL_DECLARE(tl_op_swap_modular);
 TL_DECLARE(tl_op_rotm);
 TL_DECLARE(tl_op_rotg);
 TL_DECLARE(tl_op_find_rotm);
 
 enum { PARAM_LENGTH = 5 };
 
-typedef enum { ANY_FLOAT, REAL_FLOAT, ONLY_F32 } type_range;
+typedef enum { FLOAT_OR_MODULAR, ANY_FLOAT, REAL_FLOAT, ONLY_F32 } type_range;
 
 /* The one place that says which types level 1 takes: x has one of the range, and y the same. */
 static tl_status check_types(const char *call, type_range range, const tl_operand *x,
@@ -21,7 +23,7 @@ static tl_status check_types(const char *call, type_range range, const tl_operan
     if (range == REAL_FLOAT && x->tile.type != TL_F32 && x->tile.type != TL_F64)
         return tl_fail(TL_BAD_TYPE, "%s: %s has the type %s, but must be f32 or f64", call, x->name,
                        tl_type_name(x->tile.type));
-    return tl_check_float(call, x);
+    return range == FLOAT_OR_MODULAR ? tl_check_float_or_modular(call, x) : tl_check_float(call, x);
 }
 
 static tl_status check_single(const char *call, const tl_operand *operand, tl_type type) {
@@ -70,11 +72,16 @@ static tl_status submit_unless(bool trivial, tl_ctrl *dev, tl_call *call, tl_sta
 }
 
 tl_status(tl_axpy)(tl_ctrl *dev, tl_scalar alpha, tl_tile x, tl_tile y) {
-    tl_operand operands[3];
+    tl_operand modulus_and_operands[4], *operands = modulus_and_operands + 1;
     tl_call call;
-    tl_status status = start_pair(&call, &tl_op_axpy, operands, 1, ANY_FLOAT, TL_IN, &x, &y);
+    tl_status status = start_pair(&call, &tl_op_axpy, operands, 1, FLOAT_OR_MODULAR, TL_IN, &x, &y);
     if (status == TL_OK)
         status = tl_set_scalar(&operands[0], "axpy", "alpha", y.type, &alpha);
+    if (status == TL_OK && tl_is_modular(y.type)) {
+        call.kernel = &tl_op_axpy_modular;
+        call.count++;
+        tl_set_modulus(--call.operands, y.type);
+    }
     return submit_unless(status == TL_OK && tl_operand_is(&operands[0], 0), dev, &call, status);
 }
 
@@ -82,7 +89,9 @@ tl_status tl_swap(tl_ctrl *dev, tl_tile x, tl_tile y) {
     tl_operand operands[2];
     tl_call call;
     const tl_status status =
-        start_pair(&call, &tl_op_swap, operands, 0, ANY_FLOAT, TL_INOUT, &x, &y);
+        start_pair(&call, &tl_op_swap, operands, 0, FLOAT_OR_MODULAR, TL_INOUT, &x, &y);
+    if (tl_is_modular(y.type))
+        call.kernel = &tl_op_swap_modular;
     return submit_unless(false, dev, &call, status);
 }
 
@@ -163,6 +172,8 @@ static tl_status reduce(tl_ctrl *dev, const reduction *job, const tl_tile *resul
         status = tl_set_scalar(&operands[0], job->kernel->name, "addend", TL_F32, job->addend);
     if (status != TL_OK)
         return tl_refuse(dev, &call, status);
+    if (tl_is_modular(x->tile.type))
+        return tl_gemm(dev, 1, x->tile, tl_transposed(y->tile), 0, *result);
     if (x->tile.cols)
         return tl_submit(dev, &call);
     TL_TRY(tl_skip(dev, &call));
@@ -170,7 +181,7 @@ static tl_status reduce(tl_ctrl *dev, const reduction *job, const tl_tile *resul
 }
 
 tl_status tl_dot(tl_ctrl *dev, tl_tile x, tl_tile y, tl_tile result) {
-    return reduce(dev, &(reduction){&tl_op_dot, ANY_FLOAT, x.type, NULL, &x, &y}, &result);
+    return reduce(dev, &(reduction){&tl_op_dot, FLOAT_OR_MODULAR, x.type, NULL, &x, &y}, &result);
 }
 
 tl_status tl_dsdot(tl_ctrl *dev, tl_tile x, tl_tile y, tl_tile result) {

@@ -4,6 +4,7 @@
 #include "core/copy.h"
 #include <inttypes.h>
 #include <stdlib.h>
+#include <tiller/blas3.h>
 
 static void set_tiles(tl_operand *operands, const tl_level2_form *form,
                       const tl_level2_arguments *given) {
@@ -37,11 +38,13 @@ static tl_status check_options(const char *call, const tl_level2_arguments *give
 }
 
 /* The one place that says which types level 2 takes. */
-static tl_status check_types(const char *call, const tl_operand *A, const tl_operand *x,
-                             const tl_operand *y) {
+static tl_status check_types(const char *call, const tl_level2_form *form, const tl_operand *A,
+                             const tl_operand *x, const tl_operand *y) {
     TL_TRY(tl_check_same_type(call, A, x));
     TL_TRY(tl_check_same_type(call, A, y));
-    return tl_check_float(call, A);
+    const bool is_gemv = form->action == TL_MULTIPLY && form->storage == TL_FULL_STORAGE &&
+                         form->structure == TL_GENERAL_MATRIX;
+    return is_gemv ? tl_check_float_or_modular(call, A) : tl_check_float(call, A);
 }
 
 static tl_status wrong_matrix(const char *call, const tl_operand *A, const char *need) {
@@ -88,7 +91,7 @@ static tl_status check(const char *call, const tl_level2_form *form,
     tl_operand *A = &operands[TL_L2_A], *x = &operands[TL_L2_X];
     tl_operand *y = given->y ? &operands[TL_L2_Y] : x;
     TL_TRY(check_options(call, given));
-    TL_TRY(check_types(call, A, x, y));
+    TL_TRY(check_types(call, form, A, x, y));
     TL_TRY(tl_make_row(call, x));
     TL_TRY(tl_make_row(call, y));
     const bool x_spans_rows = form->transposed || tl_is_update(form);
@@ -159,6 +162,9 @@ tl_status tl_level2(tl_ctrl *dev, tl_level2_routine *routine, const tl_level2_ar
     const tl_operand *beta = &operands[TL_L2_BETA];
     if (!tl_elements(given->x) || (given->y && !tl_elements(given->y)))
         return tl_skip(dev, &call);
+    if (tl_is_modular(given->A->type))
+        return tl_gemm(dev, *given->alpha, *given->A, tl_transposed(operands[TL_L2_X].tile),
+                       *given->beta, tl_transposed(operands[TL_L2_Y].tile));
     if (tl_operand_is(&operands[TL_L2_ALPHA], 0)) {
         TL_TRY(tl_skip(dev, &call));
         return given->beta && !tl_operand_is(beta, 1) ? tl_scale_by_beta(dev, beta, given->y)

@@ -1,0 +1,57 @@
+#include "residue/triangular.h"
+#include "core/backend.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <tiller/blas.h>
+
+TL_DECLARE(tl_op_invert_diagonal);
+TL_DECLARE(tl_op_modular_leaf);
+
+static tl_status check_inverses(tl_tile inverses, char *copy) {
+    TL_TRY(tl_get(inverses, copy));
+    for (int64_t i = 0; i < inverses.rows; i++)
+        if (!tl_load_residue(inverses.type, copy + i * tl_element_size(inverses.type)))
+            return tl_fail(TL_SINGULAR,
+                           "entry %" PRId64 " of A's diagonal has no inverse modulo %" PRIu64, i,
+                           tl_type_modulus(inverses.type));
+    return TL_OK;
+}
+
+tl_status tl_invert_diagonal(const tl_run *run, tl_tile A, tl_tile *inverses) {
+    if (!tl_may_wait())
+        return TL_WOULD_WAIT;
+    const tl_modulus modulus = tl_modulus_of(tl_type_modulus(A.type));
+    *inverses = tl_new(A.type, A.rows, 1);
+    TL_TRY(tl_launch_costing(run->dev, &tl_op_invert_diagonal, tl_over(A.rows), 100.0 * A.rows,
+                             TL_ARGUMENTS(A, *inverses, TL_BY_VALUE(modulus))));
+    char *copy = malloc(A.rows * tl_element_size(A.type));
+    const tl_status status =
+        copy ? check_inverses(*inverses, copy) : tl_fail(TL_NO_MEMORY, "the host is out of memory");
+    free(copy);
+    return status;
+}
+
+static tl_tile reversed_if(bool wanted, tl_tile tile, bool both_ways) {
+    if (wanted && tile.rows)
+        tile = tl_rows(tile, tile.rows - 1, tile.rows, -1);
+    return wanted && both_ways ? tl_cols(tile, tile.cols - 1, tile.cols, -1) : tile;
+}
+
+/* Read backwards, an upper triangle is a lower one. A CPU does best to apply the triangle to the
+ * identity, and to leave many columns to gemm. */
+tl_status tl_modular_leaf(const tl_run *run, tl_tile A, tl_tile factors, bool upper, bool solves,
+                          tl_tile B) {
+    const tl_modulus modulus = tl_modulus_of(tl_type_modulus(A.type));
+    const bool by_gemm =
+        tl_queue_of(run->dev)->device->backend->in_host_memory && B.cols > 2 * A.rows;
+    const tl_tile target = by_gemm ? tl_new(A.type, A.rows, A.rows) : B;
+    TL_TRY(tl_launch_costing(
+        run->dev, &tl_op_modular_leaf, tl_over(target.cols),
+        (5 + 0.2 * A.rows) * tl_elements(&target),
+        TL_ARGUMENTS(reversed_if(upper, A, true), reversed_if(upper, factors, false),
+                     reversed_if(upper, target, by_gemm), solves, by_gemm, TL_BY_VALUE(modulus))));
+    if (!by_gemm)
+        return TL_OK;
+    TL_TRY(tl_gemm(run->dev, 1, target, B, 0, B));
+    return tl_free(target);
+}
