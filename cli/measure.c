@@ -1,4 +1,5 @@
 #include "measure.h"
+#include "determinant.h"
 #include "freivalds.h"
 #include "inputs.h"
 #include "operand.h"
@@ -72,6 +73,10 @@ static outcome run_once(products *job, double *seconds, double *worst) {
     return DONE;
 }
 
+static bool wants_another(int runs, double start) {
+    return runs < FEWEST_RUNS || (runs < MOST_RUNS && seconds_now() - start < ENOUGH_SECONDS);
+}
+
 static outcome run_repeatedly(products *job, tl_type type, int64_t size, measurement *result) {
     unsigned short seed[3] = {2, 7, 1};
     TRY(make_random(type, size, seed, &job->terms[0]));
@@ -81,8 +86,7 @@ static outcome run_repeatedly(products *job, tl_type type, int64_t size, measure
 
     *result = (measurement){.seconds = INFINITY};
     const double start = seconds_now();
-    for (int run = 0;
-         run < FEWEST_RUNS || (run < MOST_RUNS && seconds_now() - start < ENOUGH_SECONDS); run++) {
+    for (int run = 0; wants_another(run, start); run++) {
         double seconds;
         TRY(run_once(job, &seconds, &result->worst));
         result->seconds = fmin(result->seconds, seconds);
@@ -109,4 +113,39 @@ static outcome measure_chain(tl_ctrl *dev, tl_type type, int64_t size, measureme
     return measure_products((products){.dev = dev, .power = CHAIN_POWER}, type, size, result);
 }
 
-const benchmark benchmarks[] = {{"gemm", measure_gemm}, {"chain", measure_chain}, {NULL, NULL}};
+static outcome time_det(tl_ctrl *dev, tl_tile A, tl_determinant *det, double *fastest) {
+    const double start = seconds_now();
+    TRY(outcome_of(tl_det(dev, A, det)));
+    *fastest = fmin(*fastest, seconds_now() - start);
+    return DONE;
+}
+
+static outcome run_determinants(tl_ctrl *dev, tl_tile A, measurement *result) {
+    *result = (measurement){.seconds = INFINITY, .has_det = true, .kernel_seconds = INFINITY};
+    const double start = seconds_now();
+    for (int run = 0; wants_another(run, start); run++) {
+        TRY(outcome_of(tl_write(A))); /* so that it goes up again */
+        TRY(time_det(dev, A, &result->det, &result->seconds));
+        TRY(time_det(dev, A, &result->det, &result->kernel_seconds));
+    }
+    result->kernel_seconds = fmin(result->kernel_seconds, result->seconds);
+    const bool modular = tl_type_modulus(A.type);
+    const double flops = (is_complex(A.type) ? 8 : 2) * pow((double)A.rows, 3) / 3;
+    result->gflops = flops / result->seconds / 1e9;
+    result->checksum = modular ? (double)result->det.residue : result->det.log10_abs;
+    /* Random errors on a random matrix stay far below what its condition number would allow. */
+    result->allowance = fmin(determinant_allowance(A.type, A.rows, 0.01 / (double)A.rows), 0.25);
+    return DONE;
+}
+
+static outcome measure_det(tl_ctrl *dev, tl_type type, int64_t size, measurement *result) {
+    operand A = {0};
+    outcome so_far = make_random(type, size, (unsigned short[]){2, 7, 1}, &A);
+    if (so_far == DONE)
+        so_far = run_determinants(dev, A.tile, result);
+    drop_operand(&A);
+    return so_far;
+}
+
+const benchmark benchmarks[] = {
+    {"gemm", measure_gemm}, {"chain", measure_chain}, {"det", measure_det}, {NULL, NULL}};

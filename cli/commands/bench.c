@@ -1,3 +1,4 @@
+#include "determinant.h"
 #include "device.h"
 #include "inputs.h"
 #include "measure.h"
@@ -66,6 +67,33 @@ static outcome print_heading(const table *plan) {
     return DONE;
 }
 
+static void add_determinant(const table *plan, json_object *row, bool of_cpu,
+                            const measurement *found) {
+    char buffer[DETERMINANT_BYTES];
+    const char *text = determinant_text(plan->type, &found->det, buffer);
+    put_text(row, of_cpu ? "cpu_det" : "det", text);
+    put_integer(row, of_cpu ? "cpu_swaps" : "swaps", found->det.swaps);
+    put_real(row, of_cpu ? "cpu_kernel_seconds" : "kernel_seconds", found->kernel_seconds);
+    if (plan->as_text && (of_cpu || plan->dev != plan->cpu))
+        printf("%14s%s: %s, %" PRId64 " swaps, %.6f s in kernels\n", "",
+               tl_device_name(of_cpu ? plan->cpu : plan->dev), text, found->det.swaps,
+               found->kernel_seconds);
+}
+
+static outcome compare_determinants(const table *plan, json_object *row, const measurement *cpu,
+                                    const measurement *device) {
+    const double difference = determinant_difference(plan->type, &device->det, &cpu->det);
+    add_determinant(plan, row, true, cpu);
+    add_determinant(plan, row, false, device);
+    put_flag(row, "agree", difference <= cpu->allowance);
+    put_real(row, "kernel_ratio", cpu->kernel_seconds / device->kernel_seconds);
+    put_real(row, "error_over_bound", difference > 0 ? difference / cpu->allowance : 0);
+    if (!(difference <= cpu->allowance))
+        return fail(NO_ANSWER,
+                    "the check failed: the determinants of the CPU and the device differ");
+    return DONE;
+}
+
 static outcome add_row(table *plan, const benchmark *operation, int64_t size) {
     measurement cpu, device;
     TRY(operation->measure(plan->cpu, plan->type, size, &cpu));
@@ -73,13 +101,18 @@ static outcome add_row(table *plan, const benchmark *operation, int64_t size) {
     if (plan->dev != plan->cpu)
         TRY(operation->measure(plan->dev, plan->type, size, &device));
     const double ratio = cpu.seconds / device.seconds;
+    const char *verdict = "passed";
+    if (cpu.has_det)
+        verdict = plan->dev == plan->cpu ? "one device"
+                  : determinant_difference(plan->type, &device.det, &cpu.det) <= cpu.allowance
+                      ? "agree"
+                      : "DIFFER";
     clear_progress();
     if (plan->as_text) {
         printf("%-6s %6" PRId64 " %12.6f %9.1f", operation->name, size, cpu.seconds, cpu.gflops);
         if (plan->dev != plan->cpu)
             printf(" %12.6f %9.1f %7.2f", device.seconds, device.gflops, ratio);
-        printf(" %14.7g  passed\n", device.checksum);
-        fflush(stdout);
+        printf(" %14.7g  %s\n", device.checksum, verdict);
     }
     json_object *row = json_object_new_object();
     put_text(row, "op", operation->name);
@@ -91,10 +124,12 @@ static outcome add_row(table *plan, const benchmark *operation, int64_t size) {
     put_real(row, "gflops", device.gflops);
     put_real(row, "checksum", device.checksum);
     put_real(row, "ratio", ratio);
-    put_text(row, "check", "passed");
+    put_text(row, "check", cpu.has_det && plan->dev == plan->cpu ? verdict : "passed");
     put_real(row, "error_over_bound", fmax(cpu.worst, device.worst));
     json_object_array_add(plan->rows, row);
-    return DONE;
+    const outcome result = cpu.has_det ? compare_determinants(plan, row, &cpu, &device) : DONE;
+    fflush(stdout);
+    return result;
 }
 
 static outcome add_rows(table *plan) {
@@ -157,8 +192,8 @@ static struct poptOption options[] = {{"sizes", 0, POPT_ARG_STRING, &sizes_text,
 
 const command bench_command = {
     .name = "bench",
-    .arguments = "[gemm] [chain]",
-    .summary = "Time and check A*B (gemm) and A*B^3 (chain) on the CPU and a device.",
+    .arguments = "[gemm] [chain] [det]",
+    .summary = "Time and check A*B (gemm), A*B^3 (chain) and det on the CPU and a device.",
     .example = "tiller bench chain --device opencl:0 --type s --sizes 500,1000",
     .most = MOST_OPERATIONS,
     .groups = TAKES_TYPE | COMPUTES,

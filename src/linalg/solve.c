@@ -11,7 +11,8 @@ tl_status tl_solve_triangle(tl_ctrl *dev, const tl_factors *F, tl_uplo uplo, boo
         triangle = tl_adjoint(triangle);
         uplo = uplo == TL_LOWER ? TL_UPPER : TL_LOWER;
     }
-    return B.cols == 1 && tl_is_float(B.type) ? tl_trsv(dev, uplo, diag, triangle, B) : tl_trsm(dev, TL_LEFT, uplo, diag, 1, triangle, B);
+    return B.cols == 1 && tl_is_float(B.type) ? tl_trsv(dev, uplo, diag, triangle, B)
+                                              : tl_trsm(dev, TL_LEFT, uplo, diag, 1, triangle, B);
 }
 
 /* Y holds B in the factors' row order. top gets the pivots' rows after elimination, and rest what

@@ -15,8 +15,8 @@
 extern tl_kernel tl_op_panel;
 enum { TL_PANEL_A, TL_PANEL_STEPS };
 
-/* For a vendor's getrf: calls factor on the float panel as a column-major matrix. In another layout,
- * or beyond the largest leading dimension, a panel of at most widest columns is copied. */
+/* For a vendor's getrf: calls factor on the float panel as a column-major matrix. In another
+ * layout, or beyond the largest leading dimension, a panel of at most widest columns is copied. */
 typedef tl_status tl_getrf_fn(const tl_run *run, const tl_array *A, int64_t ld);
 tl_status tl_panel_by_columns(const tl_run *run, int64_t widest, int64_t largest_ld,
                               tl_getrf_fn *factor);

@@ -1,9 +1,10 @@
-foreach(name usage products check)
+foreach(name usage products check algebra)
   tiller_test_program(cli-${name} ${name}.c)
   add_dependencies(test-cli-${name} tiller-command)
 endforeach()
 tiller_test(cli-usage)
 tiller_test_on_devices(cli-products)
+tiller_test_on_devices(cli-algebra)
 
 # The check is given wrong products, so it is linked in directly.
 set(cli ${PROJECT_SOURCE_DIR}/cli)

@@ -13,7 +13,7 @@ typedef struct {
     tl_type type;
     bool threaded;
     bool leaves_cores_idle; /* it has one thread, where the work would pay for more */
-    int info; /* pass its address */
+    int info;               /* pass its address */
     /* OpenBLAS's zgemv reads one stride past the end of a vector, which in LAPACK is often a row.
      * So each complex array needs this many spare elements. Workspaces get them. */
     int64_t margin;

@@ -101,7 +101,7 @@ static tl_status factor(const tl_run *run, const tl_array *A, int64_t ld) {
     TL_TRY(begin(run, &job));
     TL_TRY(tl_locate(tl_new(TL_I32, 1, 1), &info));
     TL_TRY(provide(&job, cusolver.cusolverDnXgetrf_bufferSize(HANDLES(job), A->rows, A->cols, type,
-                                                             A->data, ld, type, SIZES(job))));
+                                                              A->data, ld, type, SIZES(job))));
     TL_TRY(end(&job,
                cusolver.cusolverDnXgetrf(HANDLES(job), A->rows, A->cols, type, A->data, ld,
                                          run->arrays[TL_PANEL_STEPS].data, type, WORKSPACES(job),
