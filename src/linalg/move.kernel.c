@@ -37,5 +37,6 @@ TL_KERNEL(tl_op_arrange, (i, j), IN(T, from), OUT(T, to), IN(int64_t, rows), IN(
           IN(int64_t, starts)) {
     const int64_t row = COLS(rows) ? AT(rows, 0, i) : i, col = COLS(cols) ? AT(cols, 0, j) : j;
     const bool kept = row < ROWS(from) && (!COLS(starts) || j >= AT(starts, 0, row));
-    AT(to, i, j) = kept ? AT(from, row, col) : tl_make(0, 0);
+    const T zero = tl_make(0, 0); /* adding it turns -0 into 0 */
+    AT(to, i, j) = kept ? tl_add(AT(from, row, col), zero) : zero;
 }

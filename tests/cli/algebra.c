@@ -73,9 +73,9 @@ static void says_why_there_is_no_answer(void **state) {
     static const shell_case cases[] = {
         {"tiller inv low.txt", 1, "--exact"},
         {"tiller solve low.txt b.txt", 1, "singular to working precision"},
-        {"tiller solve low.txt b.txt --tol 1e-9", 1, "inconsistent"},
+        {"tiller solve low.txt a.txt --tol 1e-9", 1, "inconsistent"},
         {"tiller inv low.txt --mod 7 -o x.txt; ls x.txt", 2, "its rank is 2 of 3"},
-        {"tiller solve low.txt b.txt --mod 101", 1, "inconsistent"},
+        {"tiller solve low.txt a.txt --mod 101", 1, "inconsistent"},
         {"printf 'inf 1\\n1 1' | tiller rref -", 1, "not finite"},
         {"printf '1e200 0\\n0 1e200' | tiller charpoly -", 1, "overflows"},
         {"tiller det a.txt --mod 15", 2, "prime"},
