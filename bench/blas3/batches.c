@@ -65,7 +65,23 @@ static void compare(tl_ctrl *dev, tl_type type, int n) {
     free(job.a), free(job.b), free(job.c);
 }
 
+enum { STREAM_LENGTH = 1 << 24 };
+
+/* Two arrays are read and one is written, as in a batch. */
+static void stream(void *context, long times) {
+    double *x = context, *y = x + STREAM_LENGTH, *z = y + STREAM_LENGTH;
+    while (times--) {
+#pragma omp parallel for simd schedule(static)
+        for (size_t k = 0; k < STREAM_LENGTH; k++)
+            z[k] = x[k] + y[k];
+    }
+}
+
 int main(void) {
+    void *arrays = bench_random(TL_F64, 3 * STREAM_LENGTH);
+    printf("memory gives %.0f GB/s\n",
+           3e-9 * STREAM_LENGTH * sizeof(double) / bench_time(stream, arrays));
+    free(arrays);
     static const int orders[] = {8, 11, 12, 16, 20, 24, 27, 32};
     tl_ctrl *dev = tl_open("cpu");
     printf("LIBXSMM generates for %s\n", libxsmm_get_target_arch());

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { TL_MICRO_ROWS = 8, TL_MICRO_VECTORS = 4, TL_MICRO_DOTS = 4 };
+enum { TL_MICRO_ROWS = 12, TL_MICRO_VECTORS = 4, TL_MICRO_DOTS = 4 };
+enum { TL_MICRO_SHORT = 32 }; /* sums that end before a prefetch of C would arrive */
 
 /* A loop over patches of C: its length, and the bytes by which it moves each operand. */
 typedef struct {
@@ -19,11 +20,23 @@ typedef struct {
     char *c;
     int64_t depth, a_row, a_col, b_line, c_row;
     int last_lanes; /* of the last vector in a row of a patch */
+    bool looks_ahead;
     double alpha, beta;
     tl_micro_loop matrices, strips, panels;
+    /* Each row of a patch prefetches so many bytes from each of these, and moves it on. */
+    const char *ahead[3];
+    int64_t ahead_bytes[3];
 } tl_micro_job;
 
-typedef void tl_micro_kernel(const tl_micro_job *job);
+static inline __attribute__((always_inline)) void tl_look_ahead(tl_micro_job *job, int rows) {
+    _Pragma("GCC unroll 3") for (int k = 0; k < 3; k++) {
+        const char *line = job->ahead[k];
+        for (job->ahead[k] += rows * job->ahead_bytes[k]; line < job->ahead[k]; line += 64)
+            __builtin_prefetch(line, 0, 3);
+    }
+}
+
+typedef void tl_micro_kernel(tl_micro_job *job);
 
 typedef struct {
     int lanes, vectors;

@@ -8,7 +8,7 @@
 #define LANES    ((int)(VECTOR_BYTES / sizeof(REAL)))
 #define KERNEL   TARGET static
 #define INLINED  KERNEL inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 12")
 
 typedef REAL VECTOR __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(REAL)), may_alias));
 
@@ -20,9 +20,13 @@ INLINED void NAMED(outer_patch)(const int rows, const int vectors, const tl_micr
     UNROLLED for (int i = 0; i < rows; i++) {
         UNROLLED for (int v = 0; v < vectors; v++) {
             sum[i][v] = (VECTOR){0};
-            __builtin_prefetch(c + i * c_row + v * VECTOR_BYTES, 1);
         }
     }
+    if (job->depth > TL_MICRO_SHORT)
+        UNROLLED for (int i = 0; i < rows; i++) {
+            UNROLLED for (int at = 0; at < vectors * VECTOR_BYTES; at += 64)
+                __builtin_prefetch(c + i * c_row + at, 1);
+        }
     for (int64_t left = job->depth; left > 0; left--, a += job->a_col, b += job->b_line) {
         UNROLLED for (int v = 0; v < vectors; v++) {
             const VECTOR *from = (const VECTOR *)b + v;
@@ -34,9 +38,10 @@ INLINED void NAMED(outer_patch)(const int rows, const int vectors, const tl_micr
         }
     }
     const REAL alpha = (REAL)job->alpha, beta = (REAL)job->beta;
-    UNROLLED for (int i = 0; i < rows; i++) {
-        UNROLLED for (int v = 0; v < vectors; v++) sum[i][v] *= alpha;
-    }
+    if (job->alpha != 1)
+        UNROLLED for (int i = 0; i < rows; i++) {
+            UNROLLED for (int v = 0; v < vectors; v++) sum[i][v] *= alpha;
+        }
     /* All loads come first, since a load that overlaps a masked store must wait for it. */
     if (beta != 0)
         UNROLLED for (int i = 0; i < rows; i++) {
@@ -100,12 +105,14 @@ INLINED void NAMED(dot_patch)(const int rows, const int cols, const tl_micro_job
 }
 
 INLINED void NAMED(each_patch)(const bool dot, const int rows, const int width,
-                               const tl_micro_job *restrict job) {
+                               tl_micro_job *restrict job) {
     for (int64_t m = 0; m < job->matrices.count; m++) {
         const char *a = job->a + m * job->matrices.a, *b = job->b + m * job->matrices.b;
         char *c = job->c + m * job->matrices.c;
         for (int64_t s = job->strips.count; s > 0; s--, a += job->strips.a, c += job->strips.c)
             for (int64_t p = 0; p < job->panels.count; p++) {
+                if (job->looks_ahead)
+                    tl_look_ahead(job, rows);
                 if (dot)
                     NAMED(dot_patch)
                 (rows, width, job, a, b + p * job->panels.b, c + p * job->panels.c);
@@ -119,8 +126,9 @@ INLINED void NAMED(each_patch)(const bool dot, const int rows, const int width,
 #define SIX_ROWS(X, v)   X(v, 1) X(v, 2) X(v, 3) X(v, 4) X(v, 5) X(v, 6)
 #define EIGHT_ROWS(X, v) SIX_ROWS(X, v) X(v, 7) X(v, 8)
 #if REGISTERS == 32
-#define OUTER_SHAPES(X) EIGHT_ROWS(X, 1) EIGHT_ROWS(X, 2) EIGHT_ROWS(X, 3) SIX_ROWS(X, 4)
-#define OUTER_LIMITS    .vectors = 4, .rows = {8, 8, 8, 6}
+#define OUTER_SHAPES(X) EIGHT_ROWS(X, 1) X(1, 9) X(1, 10) X(1, 11) X(1, 12) \
+                        EIGHT_ROWS(X, 2) EIGHT_ROWS(X, 3) SIX_ROWS(X, 4)
+#define OUTER_LIMITS    .vectors = 4, .rows = {12, 8, 8, 6}
 #else
 #define OUTER_SHAPES(X) EIGHT_ROWS(X, 1) SIX_ROWS(X, 2)
 #define OUTER_LIMITS    .vectors = 2, .rows = {8, 6}
@@ -128,11 +136,11 @@ INLINED void NAMED(each_patch)(const bool dot, const int rows, const int width,
 #define DOT_SHAPES(X) X(1, 0) X(1, 1) X(2, 0) X(2, 1) X(3, 0) X(3, 1) X(4, 0) X(4, 1)
 
 #define OUTER(vectors, rows) \
-    KERNEL void NAMED(outer_##vectors##_##rows)(const tl_micro_job *restrict job) { \
+    KERNEL void NAMED(outer_##vectors##_##rows)(tl_micro_job *restrict job) { \
         NAMED(each_patch)(false, rows, vectors, job); \
     }
 #define DOT(cols, tall) \
-    KERNEL void NAMED(dot_##cols##_##tall)(const tl_micro_job *restrict job) { \
+    KERNEL void NAMED(dot_##cols##_##tall)(tl_micro_job *restrict job) { \
         NAMED(each_patch)(true, tall ? REGISTERS / 8 : 1, cols, job); \
     }
 #define LIST_OUTER(vectors, rows) .outer[vectors - 1][rows - 1] = NAMED(outer_##vectors##_##rows),

@@ -248,6 +248,14 @@ static int64_t batch_step(const product *p, const tl_array *array) {
     return array->batch > 1 ? array->batch_stride * p->real_bytes : 0;
 }
 
+/* What each row of a patch must prefetch for the next matrices to arrive in time: nothing, unless
+ * they follow closely. */
+static int64_t bytes_ahead(const product *p, const tl_array *array) {
+    const int64_t step = batch_step(p, array);
+    const int64_t rows = p->C.rows * ((p->C.cols + panel_reals(p) - 1) / panel_reals(p));
+    return step > 0 && step <= 2 * bytes_of(p, array) ? (step + rows - 1) / rows : 0;
+}
+
 /* Each product is one block, read in place. A few at a time stay in the first cache while kernels
  * of different shapes pass over them. */
 static void multiply_small(const product *p) {
@@ -260,6 +268,10 @@ static void multiply_small(const product *p) {
     job.beta = p->beta[0];
     job.matrices =
         (tl_micro_loop){0, batch_step(p, &p->A), batch_step(p, &p->B), batch_step(p, &p->C)};
+    const tl_array *arrays[] = {&p->A, &p->B, &p->C};
+    job.looks_ahead = batch > few && batch * bytes > KIB * KIB;
+    for (int k = 0; k < 3 && job.looks_ahead; k++)
+        job.ahead_bytes[k] = bytes_ahead(p, arrays[k]);
     place_a(p, &p->A, &job);
     const int64_t panel_step = place_b(p, &p->B, &job);
     for (int64_t first = 0; first < batch; first += few) {
@@ -267,6 +279,8 @@ static void multiply_small(const product *p) {
         job.a = (const char *)p->A.data + first * job.matrices.a;
         job.b = (const char *)p->B.data + first * job.matrices.b;
         job.c = (char *)p->C.data + first * job.matrices.c;
+        for (int k = 0; k < 3; k++)
+            job.ahead[k] = (const char *)arrays[k]->data + (first + few) * batch_step(p, arrays[k]);
         cover(p, &job, p->C.rows, p->C.cols, panel_step);
     }
 }
