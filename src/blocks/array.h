@@ -35,6 +35,14 @@ static inline tl_array tl_array_transposed(const tl_array *array) {
     return view;
 }
 
+/* The rows from last to first. */
+static inline tl_array tl_array_reversed(const tl_array *array) {
+    tl_array view = tl_array_block(array, (tl_interval){array->rows - 1, array->rows},
+                                   (tl_interval){0, array->cols});
+    view.row_stride = -array->row_stride;
+    return view;
+}
+
 /* A row-major matrix without gaps. */
 static inline tl_array tl_array_at(void *data, tl_type type, int64_t rows, int64_t cols) {
     return (tl_array){data, NULL, 0, type, 1, rows, cols, 0, cols, 1, false};

@@ -68,7 +68,7 @@ static void vendors_give_way_to_a_faster_gemm(void **state) {
     check_large(*state, 1, 40, 90);
     const char *trace = scratch_path("trace");
     assert_ok(tl_trace(trace));
-    problem p = problem_make(TRSM, type_for(*state, 0), 70, 70, MATRIX_PLAIN);
+    problem p = problem_make(TRMM, type_for(*state, 0), 70, 70, MATRIX_PLAIN);
     problem_check(*state, &p);
     assert_ok(tl_wait(*state));
     assert_ok(tl_trace(NULL));

@@ -15,6 +15,10 @@ typedef struct {
     tl_vnni_fn *vnni;
 } tl_group;
 
+static inline tl_isa tl_isa_of(const tl_queue *queue) {
+    return ((const tl_group *)queue->state)->isa;
+}
+
 /* The CPUs that the queue's workers are pinned to. */
 const tl_cpus *tl_cpus_of(tl_queue *queue);
 

@@ -119,7 +119,7 @@ static int64_t parts_of_depth(const tl_run *run, int threads) {
 
 static tl_status multiply_on(const tl_run *run, int threads, block_product *multiply) {
     const tl_array *C = &run->arrays[TL_GEMM_C];
-    const tl_isa isa = ((const tl_group *)tl_queue_of(run->dev)->state)->isa;
+    const tl_isa isa = tl_isa_of(tl_queue_of(run->dev));
     const int64_t rounds = tl_rounds_for(run, threads);
     if (threads * rounds == 1) {
         multiply(isa, run->arrays);
@@ -149,13 +149,27 @@ static bool has_terms(const tl_run *run) {
     return tl_is_float(run->arrays[TL_GEMM_C].type) && !tl_is_zero_array(alpha);
 }
 
-/* A BLAS copies its operands, which costs as much as a small or skinny product. */
+static bool is_amd(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_is("amd");
+#else
+    return false;
+#endif
+}
+
+/* A BLAS copies its operands, which costs as much as a small or skinny product. On AMD's AVX-512
+ * cores, the micro-kernels also lead in double precision up to middling sizes. */
 static bool own_kernels_are_faster(const tl_run *run) {
     const tl_array *C = &run->arrays[TL_GEMM_C];
-    const tl_group *group = tl_queue_of(run->dev)->state;
-    const int64_t depth = run->arrays[TL_GEMM_A].cols;
-    return group->isa != TL_ISA_BASE && !tl_is_complex(C->type) &&
-           (TL_MIN(C->rows, C->cols) <= 16 || TL_MAX(TL_MAX(C->rows, C->cols), depth) <= 128);
+    const tl_isa isa = tl_isa_of(tl_queue_of(run->dev));
+    const int64_t depth = run->arrays[TL_GEMM_A].cols, width = TL_MIN(C->rows, C->cols);
+    const int64_t skinny = isa == TL_ISA_AVX512 ? 16 : 8;
+    const bool real = !tl_is_complex(C->type);
+    if (isa != TL_ISA_BASE && real &&
+        (width <= skinny || TL_MAX(TL_MAX(C->rows, C->cols), depth) <= 128))
+        return true;
+    return isa == TL_ISA_AVX512 && is_amd() && tl_real_type(C->type) == TL_F64 &&
+           (real || width >= 64) && TL_MIN(width, depth) <= 1024;
 }
 
 static tl_status host_gemm(const tl_run *run) {

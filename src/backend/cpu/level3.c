@@ -2,6 +2,7 @@
 #include "ops/level3.h"
 #include "backend/cpu/gemm.h"
 #include "backend/cpu/rounds.h"
+#include "backend/cpu/trsm.h"
 #include "blocks/array.h"
 #include <limits.h>
 
@@ -171,7 +172,8 @@ static int64_t parts_of_triangle(int64_t order, int threads, int64_t rounds) {
 
 static bool takes(const tl_run *run, blocks *job) {
     const tl_blas_level3 *call = &job->call;
-    return tl_as_blas_level3(run, &job->call) && !tl_is_zero_array(call->alpha) &&
+    return !tl_own_solve_is_faster(run) && tl_as_blas_level3(run, &job->call) &&
+           !tl_is_zero_array(call->alpha) &&
            (call->m | call->n | call->k | call->a.ld | call->b.ld | call->c.ld) <= INT_MAX &&
            (job->routine.any = tl_host_routine(&families[call->routine], call->type)) &&
            tl_has_host_gemm(call->type);

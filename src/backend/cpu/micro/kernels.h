@@ -2,8 +2,7 @@
 #ifndef TILLER_BACKEND_CPU_MICRO_KERNELS_H
 #define TILLER_BACKEND_CPU_MICRO_KERNELS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <tiller/variant.h>
 
 enum { TL_MICRO_ROWS = 12, TL_MICRO_VECTORS = 4, TL_MICRO_DOTS = 4 };
 enum { TL_MICRO_SHORT = 32 }; /* sums that end before a prefetch of C would arrive */
@@ -47,7 +46,12 @@ typedef struct {
      * columns of B, which are b_line apart. */
     int dot_rows;
     tl_micro_kernel *dot[TL_MICRO_DOTS][2];
+    /* Solves A * X = C in place, for a lower triangle of order depth and a C of the most vectors.
+     */
+    void (*substitute)(const tl_micro_job *job, bool unit);
 } tl_micro_kernels;
+
+const tl_micro_kernels *tl_micro_kernels_for(tl_isa isa, bool single);
 
 extern const tl_micro_kernels tl_micro_base_f32, tl_micro_base_f64;
 #ifdef __x86_64__

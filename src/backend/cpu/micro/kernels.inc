@@ -122,6 +122,22 @@ INLINED void NAMED(each_patch)(const bool dot, const int rows, const int width,
     }
 }
 
+KERNEL void NAMED(substitute)(const tl_micro_job *job, bool unit) {
+    enum { WIDTH = REGISTERS / 8 };
+    for (int64_t i = 0; i < job->depth; i++) {
+        const REAL *factors = (const REAL *)(job->a + i * job->a_row);
+        VECTOR *row = (VECTOR *)(job->c + i * job->c_row), sum[WIDTH];
+        UNROLLED for (int v = 0; v < WIDTH; v++) sum[v] = row[v];
+        for (int64_t k = 0; k < i; k++) {
+            const VECTOR *solved = (const VECTOR *)(job->c + k * job->c_row);
+            UNROLLED for (int v = 0; v < WIDTH; v++) sum[v] -= factors[k] * solved[v];
+        }
+        if (!unit)
+            UNROLLED for (int v = 0; v < WIDTH; v++) sum[v] /= factors[i];
+        UNROLLED for (int v = 0; v < WIDTH; v++) row[v] = sum[v];
+    }
+}
+
 /* clang-format off */
 #define SIX_ROWS(X, v)   X(v, 1) X(v, 2) X(v, 3) X(v, 4) X(v, 5) X(v, 6)
 #define EIGHT_ROWS(X, v) SIX_ROWS(X, v) X(v, 7) X(v, 8)
@@ -150,6 +166,7 @@ OUTER_SHAPES(OUTER)
 DOT_SHAPES(DOT)
 
 const tl_micro_kernels TABLE = {.lanes = LANES, OUTER_LIMITS, .dot_rows = REGISTERS / 8,
+                                .substitute = NAMED(substitute),
                                 OUTER_SHAPES(LIST_OUTER) DOT_SHAPES(LIST_DOT)};
 /* clang-format on */
 

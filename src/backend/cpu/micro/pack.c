@@ -27,6 +27,18 @@ void tl_pack_rows(const tl_array *from, void *to, int64_t pitch) {
         gather_complex_f64(from, to, pitch);
 }
 
+void tl_copy_array(const tl_array *from, const tl_array *to) {
+    const tl_array part =
+        tl_array_block(from, (tl_interval){0, to->rows}, (tl_interval){0, to->cols});
+    const tl_array columns = tl_array_transposed(&part);
+    if (to->col_stride == 1)
+        tl_pack_rows(&part, to->data, to->row_stride);
+    else if (to->row_stride == 1)
+        tl_pack_rows(&columns, to->data, to->col_stride);
+    else
+        tl_add_array(&part, (const double[]){0, 0}, to);
+}
+
 void tl_pack_complex_rows(const tl_array *from, const double factor[2], int sign, void *to,
                           int64_t pitch) {
     if (from->type == TL_C64)

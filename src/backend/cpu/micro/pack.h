@@ -7,6 +7,9 @@
 /* Copies the stored elements, ignoring conjugation, into rows that are pitch elements apart. */
 void tl_pack_rows(const tl_array *from, void *to, int64_t pitch);
 
+/* to = from, for real matrices with any strides. from may be the larger. */
+void tl_copy_array(const tl_array *from, const tl_array *to);
+
 /* Turns each row b of a complex matrix into two, factor * b and sign * i * factor * b. A complex
  * product is then the real product of these by the other operand's parts. */
 void tl_pack_complex_rows(const tl_array *from, const double factor[2], int sign, void *to,

@@ -30,17 +30,6 @@ typedef struct {
     char *a_room, *b_room, *c_room;
 } product;
 
-static const tl_micro_kernels *kernels_for(tl_isa isa, bool single) {
-#ifdef __x86_64__
-    if (isa == TL_ISA_AVX512)
-        return single ? &tl_micro_avx512_f32 : &tl_micro_avx512_f64;
-    if (isa == TL_ISA_AVX2)
-        return single ? &tl_micro_avx2_f32 : &tl_micro_avx2_f64;
-#endif
-    (void)isa;
-    return single ? &tl_micro_base_f32 : &tl_micro_base_f64;
-}
-
 /* Lane counts are powers of two, and a division would be felt in a small product. */
 static int64_t vectors_in(const product *p, int64_t reals) {
     return (reals + p->kernels->lanes - 1) >> __builtin_ctz(p->kernels->lanes);
@@ -310,7 +299,10 @@ static double plan(product *p) {
     p->packs_a = real ? jumps && n > panel_reals(p) : !has_rows(A);
     p->buffers_c = !has_rows(C) || C->conjugated || p->beta[1] != 0;
     const double vectors = p->by_dots ? (double)vectors_in(p, k) * n : (double)vectors_in(p, n) * k;
-    return 0.5 * m * vectors + (p->packs_b && !has_rows(B) ? 1.0 * k * n : 0) +
+    return 0.5 * m * vectors +
+           (!real                        ? 4.0 * k * n
+            : p->packs_b && !has_rows(B) ? 1.0 * k * n
+                                         : 0) +
            (jumps ? 0.5 * m * k : 0) + (p->buffers_c ? 2.0 * m * n + 200 : 0);
 }
 
@@ -327,7 +319,7 @@ void tl_micro_gemm(tl_isa isa, const tl_array *operands) {
     const tl_array *C = &operands[TL_GEMM_C];
     const bool single = tl_real_type(C->type) == TL_F32;
     product p;
-    p.kernels = kernels_for(isa, single);
+    p.kernels = tl_micro_kernels_for(isa, single);
     p.real_bytes = single ? sizeof(float) : sizeof(double);
     p.parts = tl_is_complex(C->type) ? 2 : 1;
     tl_load_number(C->type, operands[TL_GEMM_ALPHA].data, p.alpha);
