@@ -6,29 +6,32 @@ TL_TYPES(f32, f64, c64, c128)
 
 #if TL_T_BITS == 32
 typedef int32_t ranking;
-#define RANK_OF_INFINITY 0x7f800000
+typedef uint32_t bit_pattern;
+#define ROOM_ABOVE_INFINITY 0x7fffff
 #else
 typedef int64_t ranking;
-#define RANK_OF_INFINITY 0x7ff0000000000000
+typedef uint64_t bit_pattern;
+#define ROOM_ABOVE_INFINITY 0xfffffffffffff
 #endif
 
-/* Magnitudes are in the order of their bits, and compilers vectorise a maximum of integers. */
-TL_FUNCTION ranking bits_of(T a) {
+/* Magnitudes are in the order of their bits, and compilers vectorise a maximum of integers.
+ * Infinity is moved to the top, so that NaN wraps around to below 0 and never displaces a number.
+ */
+TL_FUNCTION ranking rank_of(T a) {
     union {
         tl_real number;
-        ranking bits;
+        bit_pattern bits;
     } magnitude;
     magnitude.number = magnitude_of(a);
-    return magnitude.bits;
+    return (ranking)(magnitude.bits + ROOM_ABOVE_INFINITY);
+}
+
+TL_FUNCTION ranking higher_of(ranking a, ranking b) {
+    return a > b ? a : b;
 }
 
 TL_FUNCTION bool has_nan(T a) {
-    return bits_of(a) > RANK_OF_INFINITY;
-}
-
-/* NaN ranks with 0, so that it never displaces an earlier element. */
-TL_FUNCTION ranking rank_of(T a) {
-    return has_nan(a) ? 0 : bits_of(a);
+    return rank_of(a) < 0;
 }
 
 typedef struct {
@@ -50,29 +53,29 @@ TL_FUNCTION candidate best_of(TILE(const T, x), TILE(const int64_t, among), shar
     return best;
 }
 
-/* Finds the first stretch that holds the highest rank, and only then looks for the place. */
-TL_FUNCTION int64_t best_adjacent(TILE(const T, x), share run) {
-    const int64_t stretch = 512;
-    candidate best = {-1, run.end};
-    for (int64_t first = run.first; first < run.end; first += stretch) {
-        const int64_t end = lesser(first + stretch, run.end);
+/* Narrows a run to the first stretch of this length that holds its highest rank. */
+TL_FUNCTION share best_stretch(TILE(const T, x), share run, int64_t length) {
+    candidate best = {-1, run.first};
+    for (int64_t first = run.first; first < run.end; first += length) {
+        const int64_t end = lesser(first + length, run.end);
         ranking highest = 0;
         VECTORISED(reduction(max : highest))
         for (int64_t i = first; i < end; i++)
-            highest = rank_of(ITEM(x, i)) > highest ? rank_of(ITEM(x, i)) : highest;
+            highest = higher_of(highest, rank_of(ITEM(x, i)));
         const candidate next = {highest, first};
         best = better_of(best, next);
     }
-    for (int64_t i = best.index; i < run.end; i++)
-        if (rank_of(ITEM(x, i)) == best.rank)
-            return i;
-    return 0;
+    const share found = {best.index, lesser(best.index + length, run.end), 1};
+    return found;
 }
 
 TL_KERNEL(tl_op_iamax_by_tasks, (task), IN(T, x), IN(int64_t, among), OUT(int64_t, result),
           BY_TASKS) {
-    const int64_t index = COLS(among) ? best_of(PASS(x), PASS(among), TASK_SHARE(task, among)).index
-                                      : best_adjacent(PASS(x), TASK_SHARE(task, x));
+    share run = COLS(among) ? TASK_SHARE(task, among) : TASK_SHARE(task, x);
+    for (int64_t length = 2048; length >= 32 && !COLS(among); length /= 8)
+        if (run.end - run.first > length)
+            run = best_stretch(PASS(x), run, length);
+    const int64_t index = best_of(PASS(x), PASS(among), run).index;
     AT(result, 0, task) = has_nan(AT(x, 0, 0)) ? 0 : index;
 }
 

@@ -73,6 +73,17 @@ TL_FUNCTION patch patch_at(tl_scheme scheme, tl_patches patches, int64_t index) 
     return found;
 }
 
+/* From an element to the one that a CPU will want some lines later, or with a direction of -1
+ * earlier. Hardware prefetching does not follow the jumps from line to line. */
+TL_FUNCTION int64_t distance_ahead(tl_scheme scheme, tl_shape tile, int64_t line, stretch run,
+                                   int direction) {
+    const int64_t lines = direction * ((run.end - run.first) * (int64_t)sizeof(T) < 2048 ? 16 : 4);
+    return line_origin(scheme, tile, line + lines) - line_origin(scheme, tile, line) +
+           (scheme.storage == TL_LINES_BANDED ? lines : 0);
+}
+#define AHEAD_OF(A, scheme, line, run, direction)                                                  \
+    distance_ahead(scheme, tl_shape_##A, line, run, direction)
+
 /* The signs that conjugate an element as it is gathered and as it is spread. */
 #define GATHER_SIGN(A, scheme) sign_for(CONJUGATED(A) != !!((scheme).flags & TL_IS_HERMITIAN))
 #define SPREAD_SIGN(A)         sign_for(CONJUGATED(A))
@@ -83,28 +94,6 @@ TL_FUNCTION T diagonal_of(tl_scheme scheme, TILE(const T, A), int64_t line) {
     const T stored = ELEMENT(A, scheme, line, line);
     return scheme.flags & TL_IS_HERMITIAN ? tl_make(tl_re(stored), 0)
                                           : tl_conj_if(CONJUGATED(A), stored);
-}
-
-/* One pass along a line on a CPU, whose flags are constants. It returns the line times x, and adds
- * the line times factor to sums[position]. */
-TL_FUNCTION T sweep(int flags, tl_scheme scheme, TILE(const T, A), int64_t line, stretch run,
-                    TL_GLOBAL const T *x, T factor, TL_GLOBAL T *sums, int64_t sums_origin) {
-    const int64_t origin = ORIGIN(A, scheme, line);
-    const tl_real gather_sign = GATHER_SIGN(A, scheme), spread_sign = SPREAD_SIGN(A);
-    tl_real re = 0, im = 0;
-    VECTORISED(reduction(+ : re, im))
-    for (int64_t i = run.first; i < run.end; i++) {
-#define STORED A[origin + i * STEP(A)]
-        if (flags & TL_GATHERS) {
-            re += tl_re(tl_mul(with_sign(gather_sign, STORED), x[i]));
-            im += tl_im(tl_mul(with_sign(gather_sign, STORED), x[i]));
-        }
-        if (flags & TL_SPREADS)
-            sums[sums_origin + i] =
-                tl_fma(with_sign(spread_sign, STORED), factor, sums[sums_origin + i]);
-#undef STORED
-    }
-    return tl_make(re, im);
 }
 
 #endif

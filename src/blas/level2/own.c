@@ -151,6 +151,8 @@ static bool needs_patches(const matrix *A) {
     if (scheme->storage == TL_LINES_BANDED && A->by_groups &&
         llabs(A->lines.row_stride) < llabs(A->lines.col_stride))
         return false;
+    if (!A->by_groups && reach_within(scheme, scheme->length) > FEW_TERMS)
+        return true; /* only tasks take a long line in packs */
     return (scheme->flags & TL_GATHERS ? reach_within(scheme, scheme->length) : 0) +
                (scheme->flags & TL_SPREADS ? reach_within(scheme, scheme->lines) : 0) >
            FEW_TERMS;

@@ -1,7 +1,7 @@
 /* y = alpha * A * x + beta * y over a scheme. Where an output has many terms, patches first reduce
  * them to partial sums, reading each stored element once even if it counts twice. For those, x has
  * adjacent elements and is not conjugated. */
-#include "blas/level2/lines.h"
+#include "blas/level2/sweep.h"
 
 TL_TYPES(f32, f64, c64, c128)
 
@@ -17,23 +17,43 @@ TL_FUNCTION int64_t spread_origin(tl_scheme scheme, tl_patches patches, int64_t 
     VAL(tl_scheme, scheme), VAL(tl_patches, patches), IN(T, A), IN(T, x), INOUT(T, sums),          \
         HINT(TL_CONJUGATES)
 
+TL_FUNCTION int64_t sweep_as_flagged(int flags, int count, sweep job, swept_line *lines,
+                                     stretch run, int64_t ahead) {
+    if (!(flags & TL_SPREADS))
+        return sweep_packs(TL_GATHERS, count, job, lines, run, ahead);
+    if (!(flags & TL_GATHERS))
+        return sweep_packs(TL_SPREADS, count, job, lines, run, ahead);
+    return sweep_packs(TL_GATHERS | TL_SPREADS, count, job, lines, run, ahead);
+}
+
+/* Several lines go together where all have elements, and singly at their ends. */
 TL_KERNEL(tl_op_product_by_tasks, (task), PATCH_PARAMS, BLOCK(1, 1)) {
     const patch own = patch_at(scheme, patches, task);
-    const int64_t origin = spread_origin(scheme, patches, own.bundle);
-    const int flags = scheme.flags & (TL_GATHERS | TL_SPREADS);
-    const T zero = tl_make(0, 0);
+    const sweep job = SWEEP_OF(A, scheme, x, sums, spread_origin(scheme, patches, own.bundle));
+    const int flags = scheme.flags;
     if (flags & TL_SPREADS)
         for (int64_t i = own.positions.first; i < own.positions.end; i++)
-            AT(sums, 0, origin + i) = zero;
-    for (int64_t j = own.lines.first; j < own.lines.end; j++) {
-        const stretch run = positions_of(scheme, ONLY(j), own.positions);
-#define SWEEP(flags, factor) sweep(flags, scheme, PASS(A), j, run, x, factor, sums, origin)
-        if (flags == TL_SPREADS)
-            SWEEP(TL_SPREADS, AT(x, 0, j));
-        else
-            GATHERED(sums, own.piece, j) = flags == TL_GATHERS
-                                               ? SWEEP(TL_GATHERS, zero)
-                                               : SWEEP(TL_GATHERS | TL_SPREADS, AT(x, 0, j));
+            AT(sums, 0, job.sums_origin + i) = tl_make(0, 0);
+    for (int64_t j = own.lines.first, count; j < own.lines.end; j += count) {
+        count = j + MOST_SWEPT <= own.lines.end ? MOST_SWEPT : 1;
+        swept_line lines[MOST_SWEPT];
+        for (int r = 0; r < count; r++) {
+            lines[r].origin = ORIGIN(A, scheme, j + r);
+            lines[r].gathered = tl_make(0, 0);
+            lines[r].factor = flags & TL_SPREADS ? AT(x, 0, j + r) : tl_make(0, 0);
+        }
+        stretch common =
+            clipped(j + count - 1 - scheme.before, j + 1 + scheme.after, own.positions);
+        const int64_t ahead = AHEAD_OF(A, scheme, j, common, 1);
+        common.end = count == 1 ? sweep_as_flagged(flags, 1, job, lines, common, ahead)
+                                : sweep_as_flagged(flags, MOST_SWEPT, job, lines, common, ahead);
+        for (int r = 0; r < count; r++) {
+            const stretch run = positions_of(scheme, ONLY(j + r), own.positions);
+            sweep_singly(flags, job, &lines[r], clipped(run.first, common.first, run));
+            sweep_singly(flags, job, &lines[r], clipped(common.end, run.end, run));
+            if (flags & TL_GATHERS)
+                GATHERED(sums, own.piece, j + r) = lines[r].gathered;
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 /* Substitution in a block on the diagonal of a triangular scheme. x has adjacent elements and is
  * not conjugated. */
-#include "blas/level2/lines.h"
+#include "blas/level2/sweep.h"
 
 TL_TYPES(f32, f64, c64, c128)
 
@@ -15,16 +15,25 @@ TL_FUNCTION T over_diagonal(tl_scheme scheme, T value, T diagonal) {
 
 #define SOLVE_PARAMS VAL(tl_scheme, scheme), IN(T, A), INOUT(T, x), HINT(TL_CONJUGATES)
 
+TL_FUNCTION void sweep_line(int flags, sweep job, swept_line *line, stretch run, int64_t ahead) {
+    run.first = sweep_packs(flags, 1, job, line, run, ahead);
+    sweep_singly(flags, job, line, run);
+}
+
 TL_KERNEL(tl_op_solve_by_task, (task), SOLVE_PARAMS, BLOCK(1, 1)) {
+    const sweep job = SWEEP_OF(A, scheme, x, x, 0);
     for (int64_t step = 0; step < scheme.lines; step++) {
         const int64_t j = unknown_of(scheme, step);
         const stretch run = positions_of(scheme, ONLY(j), ALL_POSITIONS(scheme));
-        T value = AT(x, 0, j);
+        const int64_t ahead = AHEAD_OF(A, scheme, j, run, scheme.flags & TL_FORWARDS ? 1 : -1);
+        swept_line line = {ORIGIN(A, scheme, j), tl_make(0, 0), tl_make(0, 0)};
         if (scheme.flags & TL_GATHERS)
-            value = tl_sub(value, sweep(TL_GATHERS, scheme, PASS(A), j, run, x, value, x, 0));
-        AT(x, 0, j) = value = over_diagonal(scheme, value, diagonal_of(scheme, PASS(A), j));
+            sweep_line(TL_GATHERS, job, &line, run, ahead);
+        AT(x, 0, j) = over_diagonal(scheme, tl_sub(AT(x, 0, j), line.gathered),
+                                    diagonal_of(scheme, PASS(A), j));
+        line.factor = tl_neg(AT(x, 0, j));
         if (scheme.flags & TL_SPREADS)
-            sweep(TL_SPREADS, scheme, PASS(A), j, run, x, tl_neg(value), x, 0);
+            sweep_line(TL_SPREADS, job, &line, run, ahead);
     }
 }
 

@@ -1,28 +1,57 @@
 /* The updates of rank 1 and 2 over a scheme, whose stretches include the diagonal. x lies along the
  * lines, and y across them. */
 #include "blas/level2/lines.h"
+#include "blas/level2/packs.h"
 
 TL_TYPES(f32, f64, c64, c128)
 
-/* Every step-th element of a stretch of line j. */
+/* A vector along the line, with the sign of its imaginary parts and its factor. */
+typedef struct {
+    TL_GLOBAL const T *items;
+    int64_t step;
+    tl_real sign;
+    T factor;
+} term;
+
+TL_FUNCTION T add_term(term own, int64_t i, T sum) {
+    return tl_fma(own.factor, with_sign(own.sign, own.items[i * own.step]), sum);
+}
+
+/* To every step-th element of a run. mirrored must be a constant. */
+TL_FUNCTION void add_terms(bool mirrored, term x, term y, TILE(T, A), int64_t origin, stretch run,
+                           int step) {
+    int64_t i = run.first;
+#if HAS_PACKS
+    const pack_pair of_x = factor_of(x.factor, x.sign), of_y = factor_of(y.factor, y.sign);
+    if (step == 1 && STEP(A) == 1 && x.step == 1 && y.step == 1)
+        for (; i + PACKED <= run.end; i += PACKED) {
+            pack sum = LOAD(&A[origin + i]), items = LOAD(x.items + i);
+            PREFETCH(&A[origin + i] + 4096 / sizeof(T));
+            add_multiple(&sum, &items, &of_x);
+            if (mirrored) {
+                items = LOAD(y.items + i);
+                add_multiple(&sum, &items, &of_y);
+            }
+            STORE(&A[origin + i], sum);
+        }
+#endif
+    for (; i < run.end; i += step) {
+        const T sum = add_term(x, i, A[origin + i * STEP(A)]);
+        A[origin + i * STEP(A)] = mirrored ? add_term(y, i, sum) : sum;
+    }
+}
+
 TL_FUNCTION void update_line(tl_scheme scheme, T alpha, TILE(const T, x), TILE(const T, y),
                              TILE(T, A), int64_t j, stretch run, int step) {
     const bool hermitian = scheme.flags & TL_IS_HERMITIAN, flipped = CONJUGATED(A);
-    const int64_t origin = ORIGIN(A, scheme, j);
-    const tl_real x_sign = sign_for(CONJUGATED(x) != flipped);
-    const T of_x = tl_conj_if(flipped, tl_mul(alpha, tl_conj_if(hermitian, GET(y, 0, j))));
-#define STORED A[origin + i * STEP(A)]
+    const term first = {x, STEP(x), sign_for(CONJUGATED(x) != flipped),
+                        tl_conj_if(flipped, tl_mul(alpha, tl_conj_if(hermitian, GET(y, 0, j))))};
     if (scheme.flags & TL_ADDS_MIRROR) {
-        const tl_real y_sign = sign_for(CONJUGATED(y) != flipped);
-        const T of_y = tl_conj_if(flipped != hermitian, tl_mul(alpha, GET(x, 0, j)));
-        VECTORISED()
-        for (int64_t i = run.first; i < run.end; i += step)
-            STORED = tl_fma(of_y, with_sign(y_sign, ITEM(y, i)),
-                            tl_fma(of_x, with_sign(x_sign, ITEM(x, i)), STORED));
+        const term second = {y, STEP(y), sign_for(CONJUGATED(y) != flipped),
+                             tl_conj_if(flipped != hermitian, tl_mul(alpha, GET(x, 0, j)))};
+        add_terms(true, first, second, PASS(A), ORIGIN(A, scheme, j), run, step);
     } else {
-        VECTORISED()
-        for (int64_t i = run.first; i < run.end; i += step)
-            STORED = tl_fma(of_x, with_sign(x_sign, ITEM(x, i)), STORED);
+        add_terms(false, first, first, PASS(A), ORIGIN(A, scheme, j), run, step);
     }
     if (hermitian && holds(run, j) && (j - run.first) % step == 0)
         ELEMENT(A, scheme, j, j) = tl_make(tl_re(ELEMENT(A, scheme, j, j)), 0);
