@@ -18,7 +18,7 @@ static struct poptOption type_options[] = {{"type", 0, POPT_ARG_STRING, &given.t
 
 static struct poptOption reading_options[] = {
     {"exact", 0, POPT_ARG_NONE, &given.exact, 0, "insist on exact arithmetic", NULL},
-    {"mod", 0, POPT_ARG_STRING | POPT_ARGFLAG_DOC_HIDDEN, &given.modulus, 0, NULL, "P"},
+    {"mod", 0, POPT_ARG_STRING, &given.modulus, 0, "compute modulo P, from 2 to 2^63 - 1", "P"},
     {"rows", 0, POPT_ARG_STRING, &given.rows, 0, "use these rows of A, such as 1-4 or 2-", "R"},
     {"cols", 0, POPT_ARG_STRING, &given.cols, 0, "use these columns of A", "C"},
     {"header", 0, POPT_ARG_STRING, &given.header, 0, "whether a table has a header row", "yes|no"},
@@ -87,11 +87,21 @@ static outcome parse_choice(const char *text, const char *option, const char *ye
     return DONE;
 }
 
+static outcome parse_modulus(request *asked) {
+    if (given.type || given.exact)
+        return fail(BAD_INPUT, "--mod and %s ask for different arithmetic; give one",
+                    given.type ? "--type" : "--exact");
+    int64_t p;
+    TRY(parse_count(given.modulus, "the modulus", 2, &p));
+    asked->reading.type = tl_mod(p >> 32 ? TL_U64 : TL_U32, p);
+    return DONE;
+}
+
 static outcome parse_arithmetic(request *asked) {
     static const char letters[] = "sdcz";
     static const tl_type types[] = {TL_F32, TL_F64, TL_C64, TL_C128};
     if (given.modulus)
-        return fail(BAD_INPUT, "--mod is not available: this version has no modular arithmetic");
+        return parse_modulus(asked);
     if (!given.type)
         return DONE;
     if (given.exact)

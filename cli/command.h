@@ -17,7 +17,7 @@ typedef struct {
     const char **arguments;
     int count;
     const char *device, *output; /* null if not given */
-    tl_load_options reading;     /* its type is that of --type, or 0 */
+    tl_load_options reading;     /* its type is that of --type or --mod, or 0 */
     range rows, cols;
     bool json, check, exact;
 } request;

@@ -142,6 +142,8 @@ static outcome run_test(test *t, double *worst) {
 }
 
 outcome check_product(const tl_dense *a, const tl_dense *b, const tl_dense *c, double *worst) {
+    if (tl_type_modulus(c->type))
+        return check_modular_product(a, b, c);
     const int64_t m = c->rows, n = c->cols, k = a->cols;
     term *terms = calloc(n + k + 2 * m + 1, sizeof *terms);
     bool *odd = calloc(m + n + 1, sizeof *odd);

@@ -1,9 +1,15 @@
 #include "inputs.h"
 #include "progress.h"
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 const char *arithmetic_name(tl_type type) {
+    static char modular[32];
+    if (tl_type_modulus(type)) {
+        snprintf(modular, sizeof modular, "mod %" PRIu64, tl_type_modulus(type));
+        return modular;
+    }
     if (is_exact(type))
         return "exact";
     if (is_complex(type))

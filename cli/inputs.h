@@ -22,7 +22,7 @@ static inline double part_of(const tl_dense *matrix, int64_t index) {
                                    : ((const double *)matrix->data)[index];
 }
 
-/* "exact", "float", "double", "float complex" or "double complex". */
+/* "exact", "mod 7", "float", "double", "float complex" or "double complex". */
 const char *arithmetic_name(tl_type type);
 
 /* Calls use with the matrices that the first count arguments name, at most two. --rows and --cols

@@ -125,15 +125,21 @@ static outcome compute(chain *run, plan whole, tl_dense *a, tl_dense *b, tl_dens
     return so_far == DONE && run->exact ? outcome_of(tl_dense_convert(result, TL_I64)) : so_far;
 }
 
+static bool is_integral(tl_type type) {
+    return is_exact(type) && !tl_type_modulus(type);
+}
+
 static outcome make_identity(const tl_dense *like, tl_dense *identity) {
     TRY(outcome_of(tl_dense_new(TL_I8, like->rows, like->rows, identity)));
     for (int64_t i = 0; i < like->rows; i++)
         ((int8_t *)identity->data)[i * like->rows + i] = 1;
-    return outcome_of(tl_dense_convert(identity, is_exact(like->type) ? TL_I64 : like->type));
+    return outcome_of(tl_dense_convert(identity, is_integral(like->type) ? TL_I64 : like->type));
 }
 
-static void report_check(const chain *run, json_object *facts) {
-    if (run->products)
+static void report_check(const chain *run, bool modular, json_object *facts) {
+    if (run->products && modular)
+        say("checked %" PRId64 " product(s) by Freivalds's test modulo p", run->products);
+    else if (run->products)
         say("checked %" PRId64 " product(s) by Freivalds's test: the largest error is %.2g of what "
             "rounding allows",
             run->products, run->worst);
@@ -151,12 +157,12 @@ static outcome report(const request *asked, const chain *run, const tl_dense *re
     put_text(facts, "device", tl_device_name(run->dev));
     put_real(facts, "seconds", run->seconds);
     if (asked->check)
-        report_check(run, facts);
+        report_check(run, tl_type_modulus(result->type), facts);
     return report_matrix(asked, result, facts);
 }
 
 outcome report_power(const request *asked, tl_dense *a, tl_dense *b, int64_t power) {
-    chain run = {.exact = is_exact(b->type), .check = asked->check};
+    chain run = {.exact = is_integral(b->type), .check = asked->check};
     if (asked->output)
         TRY(outcome_of(tl_can_save(asked->output, run.exact ? TL_I64 : b->type)));
     const plan whole = {power, a ? a->rows : b->rows, b->rows, a};

@@ -21,7 +21,7 @@
 
 /* A matrix in host memory, without gaps. */
 typedef struct {
-    tl_type type; /* a float or integer type, or TL_TEXT */
+    tl_type type; /* a float, integer or modular type, or TL_TEXT */
     tl_order order;
     int64_t rows, cols;
     void *data;             /* from malloc, for the functions that resize or free it */
@@ -34,8 +34,8 @@ typedef enum { TL_DETECT, TL_YES, TL_NO } tl_choice;
 
 /* All zero gives the defaults. */
 typedef struct {
-    /* A float type to convert to. With 0, an .npy keeps its type, integers in text give TL_I64 or
-     * TL_TEXT, fractions TL_TEXT, and other text TL_F64 or TL_C128. */
+    /* A float or modular type to convert to. With 0, an .npy keeps its type, integers in text give
+     * TL_I64 or TL_TEXT, fractions TL_TEXT, and other text TL_F64 or TL_C128. */
     tl_type type;
     uint64_t max_bytes; /* for the matrix; 0: the memory that the process may use */
 
@@ -78,7 +78,9 @@ TL_API void tl_dense_free(tl_dense *matrix);
 TL_API tl_tile tl_wrap_dense(const tl_dense *matrix);
 
 /* Converts in place to a float type, rounding to nearest, or from whole numbers to TL_I64. If an
- * entry is out of range or would lose its imaginary part, it fails and changes nothing. */
+ * entry is out of range or would lose its imaginary part, it fails and changes nothing.
+ * To a type from tl_mod it reduces integers of any length, whole floats below 2^53, and fractions
+ * whose denominators have an inverse. */
 TL_API tl_status tl_dense_convert(tl_dense *matrix, tl_type type);
 
 /* Keeps only a block. */

@@ -62,7 +62,7 @@ static tl_status adopt(tl_dense *matrix, char *data, size_t bytes) {
 
 tl_status tl_dense_new(tl_type type, int64_t rows, int64_t cols, tl_dense *matrix) {
     *matrix = (tl_dense){.type = type};
-    if (!tl_is_float(type) && !tl_is_integer(type) && type != TL_TEXT)
+    if (!tl_is_float(type) && !tl_is_integer(tl_type_storage(type)) && type != TL_TEXT)
         return tl_fail(TL_BAD_TYPE, "a tl_dense holds only numbers");
     TL_TRY(tl_check_size(type, rows, cols, 0));
     const size_t bytes = rows * cols * tl_entry_size(type);

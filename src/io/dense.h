@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/type.h"
 #include <tiller/io.h>
+#include <tiller/modular.h>
 
 static inline size_t tl_entry_size(tl_type type) {
     return type == TL_TEXT ? sizeof(const char *) : tl_element_size(type);
@@ -38,6 +39,10 @@ tl_status tl_dense_reserve(tl_dense *matrix, tl_type type, int64_t count);
 /* Memory that lasts as long as the matrix's texts; null with tl_error() set if there is none. */
 char *tl_new_text(tl_dense *matrix, size_t size);
 void tl_free_texts(tl_dense *matrix);
+
+/* Reduces an entry of any type. Returns null, or the end of a sentence that says why it cannot. */
+const char *tl_reduce_entry(tl_type type, const void *element, const tl_modulus *m,
+                            uint64_t *residue);
 
 /* Writes an entry of a numeric type in under TL_ENTRY_BYTES, without a terminator, and returns the
  * end. With split, a complex number is two numbers and a space. */

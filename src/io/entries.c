@@ -13,7 +13,7 @@ typedef struct {
 
 static inline wide_value load(tl_type type, const void *element, bool single) {
     wide_value value = {0, 0, false};
-    switch (type) {
+    switch (tl_type_storage(type)) {
     case TL_C64:
         value.im = ((const float *)element)[1];
         __attribute__((fallthrough));
@@ -62,6 +62,7 @@ bool tl_dense_has_fractions(const tl_dense *matrix) {
 }
 
 char *tl_print_entry(char *to, tl_type type, const void *element, bool split) {
+    type = tl_type_storage(type);
     if (type == TL_F64)
         return tl_print_real(to, *(const double *)element);
     if (type == TL_I64)
@@ -119,15 +120,18 @@ static const char *obstacle(wide_value value, tl_type type) {
                : NULL;
 }
 
-static tl_status check_conversion(const tl_dense *matrix, tl_type type) {
-    if (type == TL_I64 ? matrix->type == TL_TEXT : !tl_is_float(type))
+/* m is set for a modular type. */
+static tl_status check_conversion(const tl_dense *matrix, tl_type type, const tl_modulus *m) {
+    if (type == TL_I64 ? matrix->type == TL_TEXT : !tl_is_float(type) && !m->p)
         return tl_fail(TL_BAD_TYPE, "the matrix cannot be converted to %s", tl_type_name(type));
     if (tl_real_type(type) == TL_F64 && matrix->type != TL_TEXT &&
         tl_is_complex(type) >= tl_is_complex(matrix->type))
         return TL_OK;
     const bool by_rows = matrix->order == TL_ROW_MAJOR;
     for (int64_t k = 0; k < tl_entries(matrix); k++) {
-        const char *why = obstacle(load(matrix->type, tl_entry_at(matrix, k), false), type);
+        const void *element = tl_entry_at(matrix, k);
+        const char *why = m->p ? tl_reduce_entry(matrix->type, element, m, &(uint64_t){0})
+                               : obstacle(load(matrix->type, element, false), type);
         if (why)
             return tl_fail(TL_BAD_TYPE, "the entry in row %" PRId64 ", column %" PRId64 " %s",
                            1 + (by_rows ? k / matrix->cols : k % matrix->rows),
@@ -139,7 +143,9 @@ static tl_status check_conversion(const tl_dense *matrix, tl_type type) {
 tl_status tl_dense_convert(tl_dense *matrix, tl_type type) {
     if (type == matrix->type)
         return TL_OK;
-    TL_TRY(check_conversion(matrix, type));
+    const uint64_t p = tl_type_modulus(type);
+    const tl_modulus modulus = p > 1 ? tl_modulus_of(p) : (tl_modulus){0};
+    TL_TRY(check_conversion(matrix, type, &modulus));
     const int64_t count = tl_entries(matrix);
     const size_t size = tl_entry_size(type);
     const bool grows = size > tl_entry_size(matrix->type), single = tl_real_type(type) == TL_F32;
@@ -149,8 +155,14 @@ tl_status tl_dense_convert(tl_dense *matrix, tl_type type) {
     }
     for (int64_t step = 0; step < count; step++) {
         const int64_t k = grows ? count - 1 - step : step; /* never onto what is still unread */
-        const wide_value value = load(matrix->type, tl_entry_at(matrix, k), single);
         char *to = (char *)matrix->data + k * size;
+        if (modulus.p) {
+            uint64_t residue;
+            tl_reduce_entry(matrix->type, tl_entry_at(matrix, k), &modulus, &residue);
+            memcpy(to, &residue, size); /* little-endian */
+            continue;
+        }
+        const wide_value value = load(matrix->type, tl_entry_at(matrix, k), single);
         if (type == TL_I64)
             memcpy(to, &(int64_t){(int64_t)value.re}, size);
         else if (single)

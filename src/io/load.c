@@ -66,11 +66,15 @@ tl_status tl_load(const char *path, const tl_load_options *options, tl_dense *ma
         return tl_fail(TL_BAD_ARGUMENT, "tl_load: the path or the matrix is null");
     *matrix = (tl_dense){0};
     options = options ? options : &defaults;
-    if (options->type && !tl_is_float(options->type))
-        return tl_fail(TL_BAD_TYPE, "tl_load: the type to read as must be a float type, or 0");
+    tl_load_options reading = *options; /* residues come from the exact entries */
+    if (tl_is_modular(reading.type))
+        reading.type = 0;
+    if (reading.type && !tl_is_float(reading.type))
+        return tl_fail(TL_BAD_TYPE,
+                       "tl_load: the type to read as must be a float type, from tl_mod, or 0");
 
     tl_source source;
-    tl_status status = tl_source_open(&source, path, options);
+    tl_status status = tl_source_open(&source, path, &reading);
     if (status == TL_OK)
         status = read_matrix(&source, path, matrix);
     tl_source_close(&source);

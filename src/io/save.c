@@ -31,11 +31,11 @@ static tl_status write_npy(writer *out) {
     char header[NPY_HEADER_BYTES + 1] = TL_NPY_MAGIC "\1";
     enum { PREAMBLE = 10 };
     header[8] = NPY_HEADER_BYTES - PREAMBLE;
-    const int length =
-        snprintf(header + PREAMBLE, sizeof header - PREAMBLE,
-                 "{'descr': '%c%c%zu', 'fortran_order': %s, 'shape': (%" PRId64 ", %" PRId64 "), }",
-                 size == 1 ? '|' : TL_NATIVE_ORDER, tl_npy_letter(matrix->type), size,
-                 matrix->order == TL_COL_MAJOR ? "True" : "False", matrix->rows, matrix->cols);
+    const int length = snprintf(
+        header + PREAMBLE, sizeof header - PREAMBLE,
+        "{'descr': '%c%c%zu', 'fortran_order': %s, 'shape': (%" PRId64 ", %" PRId64 "), }",
+        size == 1 ? '|' : TL_NATIVE_ORDER, tl_npy_letter(tl_type_storage(matrix->type)), size,
+        matrix->order == TL_COL_MAJOR ? "True" : "False", matrix->rows, matrix->cols);
     memset(header + PREAMBLE + length, ' ', NPY_HEADER_BYTES - PREAMBLE - length);
     header[NPY_HEADER_BYTES - 1] = '\n';
     TL_TRY(write_bytes(out, header, NPY_HEADER_BYTES, 0));
@@ -129,7 +129,7 @@ static tl_status check_type(tl_format format, tl_type type) {
     if (format.kind == TL_NO_FORMAT)
         return tl_fail(TL_BAD_ARGUMENT, "the name must end in .mtx, .npy, .csv, .tsv, .txt or "
                                         ".sms, which .gz may follow");
-    if (type && !tl_is_float(type) && !tl_is_integer(type) && type != TL_TEXT)
+    if (type && !tl_is_float(type) && !tl_is_integer(tl_type_storage(type)) && type != TL_TEXT)
         return tl_fail(TL_BAD_TYPE, "only numbers can be written");
     if (format.kind == TL_SMS && tl_is_float(type))
         return tl_fail(TL_BAD_TYPE, "SMS holds only integers; write .mtx or .npy");

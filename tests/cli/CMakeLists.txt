@@ -8,7 +8,8 @@ tiller_test_on_devices(cli-algebra)
 
 # The check is given wrong products, so it is linked in directly.
 set(cli ${PROJECT_SOURCE_DIR}/cli)
-target_sources(test-cli-check PRIVATE ${cli}/freivalds.c ${cli}/messages.c ${cli}/progress.c)
+target_sources(test-cli-check PRIVATE ${cli}/freivalds.c ${cli}/freivalds_modular.c
+               ${cli}/messages.c ${cli}/progress.c)
 target_include_directories(test-cli-check PRIVATE ${cli})
 target_link_libraries(test-cli-check PRIVATE PkgConfig::CLI_LIBRARIES)
 tiller_test(cli-check)

@@ -97,9 +97,30 @@ static void follows_nan_and_infinity(void **state) {
     }
 }
 
+/* An error of p / 2 escapes half of all random vectors when p is even. */
+static void finds_any_error_modulo_p(void **state) {
+    (void)state;
+    static const uint64_t moduli[] = {2, 6, 65521, 1 << 30};
+    for (int trial = 0; trial < 40; trial++) {
+        const uint64_t modulus = moduli[trial % COUNT_OF(moduli)];
+        product p;
+        make(&p, TL_U64, -44, 0); /* no sum passes 64 bits */
+        tl_dense *const matrices[] = {&p.a, &p.b, &p.c};
+        for (int k = 0; k < COUNT_OF(matrices); k++) {
+            matrices[k]->type = tl_mod(TL_U64, modulus);
+            for (int64_t at = 0; at < matrices[k]->rows * matrices[k]->cols; at++)
+                ((uint64_t *)matrices[k]->data)[at] %= modulus;
+        }
+        assert_int_equal(check(&p), DONE);
+        uint64_t *changed = entry(&p.c, random_between(0, M - 1), random_between(0, N - 1));
+        *changed = trial % 5 ? (*changed + modulus / 2) % modulus : *changed + modulus;
+        assert_int_equal(check(&p), NO_ANSWER);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {PLAIN_TEST(finds_a_small_error_in_any_entry),
-                                       PLAIN_TEST(holds_at_the_ends_of_the_range),
-                                       PLAIN_TEST(follows_nan_and_infinity)};
+    const struct CMUnitTest tests[] = {
+        PLAIN_TEST(finds_a_small_error_in_any_entry), PLAIN_TEST(holds_at_the_ends_of_the_range),
+        PLAIN_TEST(follows_nan_and_infinity), PLAIN_TEST(finds_any_error_modulo_p)};
     return RUN_TESTS(tests);
 }

@@ -53,9 +53,31 @@ static void takes_the_wider_type(void **state) {
     run_cases(setup, cases, COUNT_OF(cases));
 }
 
+static void computes_modulo_p(void **state) {
+    (void)state;
+    static const shell_case cases[] = {
+        {"tiller pow fib.txt 1000000000000000000 --mod 2305843009213693951 --check", 0,
+         "1353624283953455377 1024960830501646393\n"},
+        {"tiller pow turn.txt 1 --mod 10 --json", 0, "[[\"0\",\"9\"],[\"1\",\"0\"]]"},
+        {"tiller pow turn.txt 0 --mod 10 --json", 0, "\"arithmetic\":\"mod 10\""},
+        {"echo -1000000000000000000000000000000000000000000007 -15 | tiller mul - fib.txt --mod "
+         "65521 --check",
+         0, "64891 64906\n"},
+        {"echo 1/2 -3/4 | tiller convert - --mod 7", 0, "4 1\n"},
+        {"echo 2.0 -1e3 | tiller convert - --mod 7", 0, "2 1\n"},
+        {"tiller convert turn.txt --mod 4294967311 -o r.npy && tiller convert r.npy", 0,
+         "0 4294967310\n"},
+        {"echo 1 1/14 | tiller convert - --mod 7", 2, "row 1, column 2"},
+        {"echo 0.5 | tiller convert - --mod 7", 2, "no integer"},
+        {"echo nan | tiller convert - --mod 7", 2, "no integer"},
+        {"echo 1.0 9007199254740993 | tiller convert - --mod 7", 2, "known exactly"},
+    };
+    run_cases(setup, cases, COUNT_OF(cases));
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {PLAIN_TEST(every_power_follows_fibonacci),
-                                       PLAIN_TEST(never_rounds_integers_silently),
-                                       PLAIN_TEST(takes_the_wider_type)};
+    const struct CMUnitTest tests[] = {
+        PLAIN_TEST(every_power_follows_fibonacci), PLAIN_TEST(never_rounds_integers_silently),
+        PLAIN_TEST(takes_the_wider_type), PLAIN_TEST(computes_modulo_p)};
     return RUN_ON_DEVICE(tests);
 }
