@@ -68,6 +68,14 @@ static void blocks_and_copies(void **state) {
     }
 }
 
+/* Copies this small go on the stack. */
+static void small_deep_products(void **state) {
+    for (int round = 0; round < 400; round++) {
+        const int shape[] = {random_between(1, 9), random_between(1, 9), random_between(30, 300)};
+        multiply(*state, float_types[round % 4], 1, shape, MATRIX_ANY_VIEW);
+    }
+}
+
 static void long_batches(void **state) {
     for (int round = 0; round < 12; round++) {
         const int order = random_between(3, 19);
@@ -135,8 +143,9 @@ static void offsets_past_two_to_the_31(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest on_cpu[] = {DEVICE_TEST(every_micro_kernel),
-                                        DEVICE_TEST(blocks_and_copies), DEVICE_TEST(long_batches)};
+    const struct CMUnitTest on_cpu[] = {
+        DEVICE_TEST(every_micro_kernel), DEVICE_TEST(blocks_and_copies),
+        DEVICE_TEST(small_deep_products), DEVICE_TEST(long_batches)};
     const struct CMUnitTest without_vendor[] = {DEVICE_TEST(tiles_of_any_edge)};
     const struct CMUnitTest everywhere[] = {DEVICE_TEST(large_products_with_scalars_in_tiles),
                                             DEVICE_TEST(offsets_past_two_to_the_31)};

@@ -17,6 +17,7 @@ enum {
     SHALLOW = 32,          /* the same where B comes from memory, as so many streams */
     DEEP = 2048,           /* and where A does */
     HEIGHT = 96,
+    LINE = 8,     /* the grain of a copy of A, and its padding */
     FEW_ROWS = 24 /* too few to repay a copy of B */
 };
 
@@ -94,7 +95,7 @@ static void place_a(const product *p, const tl_array *A, tl_micro_job *job) {
     job->a_col = (p->packs_a ? 1 : A->col_stride) * p->real_bytes;
     if (p->packs_a && p->parts == 1 && A->row_stride == 1) { /* whole columns copy faster */
         const tl_array columns = tl_array_transposed(A);
-        const int64_t pitch = A->rows | 8; /* no power of two */
+        const int64_t pitch = A->rows | LINE; /* no power of two */
         tl_pack_rows(&columns, p->a_room, pitch);
         job->a_row = size;
         job->a_col = pitch * size;
@@ -143,6 +144,13 @@ typedef struct {
     int64_t rows, cols, depth; /* in elements */
 } block_shape;
 
+/* The depth of a block that is so many reals wide. */
+static int64_t most_depth(const product *p, int64_t width) {
+    const int64_t reals = p->room / p->real_bytes;
+    const bool streams_a = !p->packs_a && p->A.col_stride == 1;
+    return TL_MIN(streams_a ? DEEP : DEPTH, reals / TL_MAX(width, 4 * LINE)) / p->parts;
+}
+
 static block_shape shape_of_blocks(const product *p, int64_t cols, int64_t depth) {
     const int64_t reals = p->room / p->real_bytes, panel = p->kernels->vectors * p->kernels->lanes;
     const int64_t padded = (cols * p->parts + panel - 1) / panel * panel;
@@ -150,13 +158,10 @@ static block_shape shape_of_blocks(const product *p, int64_t cols, int64_t depth
         !p->packs_b && !p->by_dots && p->C.rows <= FEW_ROWS && padded > 2 * panel;
     const int64_t least = streams_b || p->room == SMALL_ROOM ? SHALLOW : DEPTH;
     const int64_t width = TL_MIN(padded, reals / least / panel * panel);
-    const int64_t most = streams_b                            ? SHALLOW
-                         : p->packs_a || p->A.col_stride != 1 ? TL_MIN(DEPTH, reals / width)
-                                                              : TL_MIN(DEEP, reals / width);
-    const int64_t rounds = (depth * p->parts + most / 2 * 2 - 1) / (most / 2 * 2);
-    const int64_t even_depth = (depth + rounds - 1) / rounds;
-    const int64_t fitting = reals / (even_depth * p->parts) - 8;
-    return (block_shape){p->packs_a ? TL_MIN(HEIGHT, fitting / 8 * 8) : HEIGHT, width / p->parts,
+    const int64_t most = streams_b ? SHALLOW : most_depth(p, width);
+    const int64_t rounds = (depth + most - 1) / most, even_depth = (depth + rounds - 1) / rounds;
+    const int64_t fitting = (reals / (even_depth * p->parts) - LINE) / LINE * LINE;
+    return (block_shape){p->packs_a ? TL_MIN(HEIGHT, fitting) : HEIGHT, width / p->parts,
                          even_depth};
 }
 
