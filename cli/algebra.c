@@ -4,9 +4,12 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 static char *tolerance_text;
 static const method *current;
+static bool may_read_again, must_read_again;
 
 struct poptOption tolerance_options[] = {
     {"tol", 0, POPT_ARG_STRING, &tolerance_text, 0,
@@ -55,8 +58,11 @@ outcome factor(algebra *job, tl_tile A, tl_factor_options options) {
         TRY(fetch(job, A, &copy));
         A = copy->tile;
     }
-    options.in_place |= tl_type_modulus(job->type) && !check;
-    return outcome_of(tl_factor(job->dev, A, &options, &job->F));
+    const bool risks = !options.in_place && !check && may_read_again;
+    options.in_place |= risks || (tl_type_modulus(job->type) && !check);
+    const tl_status status = tl_factor(job->dev, A, &options, &job->F);
+    must_read_again = risks && (status == TL_UNSTABLE || job->F.grew);
+    return must_read_again ? NO_ANSWER : outcome_of(status);
 }
 
 outcome outcome_of_division(const algebra *job, tl_status status) {
@@ -131,5 +137,15 @@ static outcome start(const request *asked, tl_dense *inputs) {
 
 outcome run_method(const request *asked, const method *chosen) {
     current = chosen;
+    may_read_again = true;
+    for (int k = 0; k < asked->count; k++) {
+        struct stat file;
+        may_read_again &= strcmp(asked->arguments[k], "-") != 0 &&
+                          stat(asked->arguments[k], &file) == 0 && S_ISREG(file.st_mode);
+    }
+    const outcome result = with_inputs(asked, asked->count, start);
+    if (!must_read_again)
+        return result;
+    may_read_again = false;
     return with_inputs(asked, asked->count, start);
 }

@@ -46,8 +46,9 @@ outcome bring_back(algebra *job, const operand *matrix);
 /* The same for a copy of any view. */
 outcome fetch(algebra *job, tl_tile tile, operand **copy);
 
-/* Factors A into job->F, with the user's tolerance. It overwrites A where neither --check nor the
- * repair of pivot growth could need it. options.in_place says that growth is not to be repaired. */
+/* Factors A into job->F, with the user's tolerance. It overwrites A unless --check needs it. If the
+ * pivots then grow, it fails quietly, and the method runs again on the files read anew. With
+ * options.in_place, growth is accepted instead. */
 outcome factor(algebra *job, tl_tile A, tl_factor_options options);
 /* outcome_of, with advice if the matrix is singular in floats. */
 outcome outcome_of_division(const algebra *job, tl_status status);

@@ -1,6 +1,7 @@
 #include "peer.h"
 #include <flint/nmod_mat.h>
 #include <flint/nmod_poly.h>
+#include <flint/nmod_vec.h>
 
 static void *start(const field_case *given) {
     nmod_mat_struct *A = flint_malloc(sizeof *A);

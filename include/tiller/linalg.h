@@ -22,7 +22,8 @@ TL_API bool tl_is_prime(uint64_t number);
 /* All zeros, or a null pointer, gives the defaults. */
 typedef struct {
     /* Overwrite A, which must outlive the factors. In floats nothing is then left from which to
-     * repair pivot growth, so after it all but tl_echelon give TL_UNSTABLE. */
+     * repair pivot growth, so after it all but tl_echelon give TL_UNSTABLE, as does tl_factor
+     * itself if they overflow. */
     bool in_place;
     /* Floats: scale the rows and columns by powers of 2 first, which is what determinants and
      * solutions want. A square matrix is then judged by its condition number, at a small part of
@@ -43,6 +44,7 @@ typedef struct {
     const int64_t *pivots; /* rank columns, rising: each is independent of those before it */
     const int64_t *row_order, *column_order; /* column_order starts with the pivots */
     tl_tile lu;
+    bool grew; /* in floats: the pivots grew beyond what rounding can bear */
     struct tl_factor_state *state;
 } tl_factors;
 

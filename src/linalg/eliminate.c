@@ -6,9 +6,6 @@
 #include "linalg/scope.h"
 #include "ops/linalg.h"
 #include <tiller/blas.h>
-#include <tiller/modular.h>
-
-TL_DECLARE(tl_op_narrow_panel);
 
 /* Of the 32 + w top rows of a random panel, w are independent but for a chance of 2^-32. */
 enum { SPARE_ROWS = 32 };
@@ -21,18 +18,6 @@ typedef struct {
 } elimination;
 
 /* ---- Panels ---- */
-
-static tl_status kernel_panel(const tl_run *run) {
-    const tl_tile A = tl_run_tile(run, TL_PANEL_A), steps = tl_run_tile(run, TL_PANEL_STEPS);
-    const uint64_t p = tl_type_modulus(A.type);
-    if (A.cols > (p ? TL_MODULAR_PANEL : TL_FLOAT_PANEL))
-        return TL_DECLINED;
-    const tl_modulus modulus = p ? tl_modulus_of(p) : (tl_modulus){0};
-    return tl_launch(run->dev, &tl_op_narrow_panel, tl_over(1), A, steps, run->call->options[0],
-                     TL_BY_VALUE(modulus));
-}
-
-TL_BUILTIN_VARIANT(tl_op_panel, "any", "kernel", kernel_panel, 0, 0)
 
 /* found gets the number of pivots, and moved whether one lies off the diagonal. */
 static tl_status run_panel(tl_ctrl *dev, tl_tile panel, tl_tile steps, int64_t lag, int64_t *found,

@@ -1,4 +1,5 @@
 /* Making the factor object. */
+#include "core/backend.h"
 #include "linalg/eliminate.h"
 #include "linalg/factors.h"
 #include "linalg/orthogonal.h"
@@ -88,12 +89,9 @@ static tl_status guard_growth(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
     TL_TRY(tl_measure(dev, tl_rows(F->lu, 0, F->rank, 1), TL_UPPER_ONLY, &largest));
     if (largest <= (256 + 16 * (double)F->rank) * state->scaling.largest)
         return TL_OK;
-    if (!A) {
-        state->has_grown = true;
-        return isfinite(largest)
-                   ? TL_OK
-                   : tl_fail(TL_NOT_FINITE, "the pivots grow until they are not finite");
-    }
+    F->grew = true;
+    if (!A)
+        return isfinite(largest) ? TL_OK : tl_fail(TL_UNSTABLE, "the pivots grew until they overflowed");
     TL_TRY(load_scaled(dev, F, A));
     TL_TRY(move_pivots_left(dev, F, distances));
     state->is_qr = true;
@@ -144,10 +142,17 @@ static tl_status factor_floats(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
 
 /* ---- Any field ---- */
 
-/* Float panels want columns, and products modulo p want rows. Lines whose length has a large power
- * of 2 would crowd into a few sets of the cache, so they get a gap. */
-static tl_tile room_for(tl_scope *owner, tl_tile A) {
-    const bool by_columns = tl_is_float(A.type);
+/* Products modulo p want rows, and a vendor's getrf wants columns. On a core or two, though, the
+ * recursion on rows is as fast, and saves a transposition. */
+static bool wants_columns(tl_ctrl *dev, tl_tile A) {
+    tl_queue *queue = tl_queue_of(dev);
+    return tl_is_float(A.type) && (A.col_stride != 1 || !queue->device->backend->in_host_memory ||
+                                   tl_threads_for(queue, INFINITY) > 2);
+}
+
+/* Lines whose length has a large power of 2 would crowd into a few sets of the cache, so they get a
+ * gap. */
+static tl_tile room_for(tl_scope *owner, tl_tile A, bool by_columns) {
     const int64_t size = (int64_t)tl_element_size(A.type), length = by_columns ? A.rows : A.cols;
     const int64_t gap = length && length * size % 1024 == 0 ? 128 / size : 0;
     const tl_tile room = by_columns ? tl_temporary_by_columns(owner, A.type, A.rows + gap, A.cols)
@@ -157,7 +162,7 @@ static tl_tile room_for(tl_scope *owner, tl_tile A) {
 
 static tl_status factor(tl_ctrl *dev, tl_tile A, const tl_factor_options *options, tl_factors *F) {
     F->state->rcond = -1;
-    F->lu = options->in_place ? A : room_for(&F->state->owned, A);
+    F->lu = options->in_place ? A : room_for(&F->state->owned, A, wants_columns(dev, A));
     if (tl_is_float(A.type))
         return factor_floats(dev, F, options->in_place ? NULL : &A, options);
     if (!options->in_place)
@@ -199,7 +204,7 @@ tl_status tl_check_factors(tl_ctrl *dev, const char *call, const tl_factors *F, 
         return TL_BAD_ARGUMENT;
     }
     TL_TRY(tl_check_field(dev, call, F->lu));
-    if (stable && F->state->has_grown)
+    if (stable && F->grew && !F->state->is_qr)
         return tl_fail(TL_UNSTABLE, "%s: the pivots grew too much; factor A again, not in place",
                        call);
     return TL_OK;

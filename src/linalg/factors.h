@@ -20,7 +20,6 @@ struct tl_factor_state {
     tl_scaling scaling;
     double tolerance;
     bool by_condition; /* the rank was taken to be full */
-    bool has_grown;    /* and stayed unrepaired */
     bool is_qr;        /* then Q, with rank columns, stands for the row exchanges and L */
     tl_tile Q;
     double complex det_of_Q;

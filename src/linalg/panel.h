@@ -4,6 +4,8 @@
 
 enum {
     TL_FLOAT_PANEL = 16, /* the widest, in columns */
+    TL_TALL_PANEL = 32,
+    TL_TALL_PANEL_ROWS = 1024, /* from which a launch for each column beats one block */
     TL_MODULAR_PANEL = 64,
     TL_PANEL_THREADS = 256,
     TL_PANEL_FAN = 16 /* the square root of that */

@@ -1,4 +1,4 @@
-/* tl_op_panel by one block of threads, or by one thread where there are no blocks. */
+/* tl_op_panel by one block of threads, by one thread where there are no blocks, or by many blocks. */
 #include "linalg/panel.h"
 #include <tiller/kernel.h>
 #include <tiller/modular.h>
@@ -63,13 +63,8 @@ TL_FUNCTION candidate better(candidate a, candidate b) {
 #define PANEL_PARAMS TL_GLOBAL T *A, const tl_shape tl_shape_A, const int me, const int threads
 #define PANEL        A, tl_shape_A, me, threads
 
-/* Every thread gets the best of column col, from row top down. */
-TL_FUNCTION candidate search(PANEL_PARAMS, int64_t top, int64_t col, TL_SHARED candidate *offers) {
-    candidate best = {top, 0};
-    for (int64_t i = top + me; i < ROWS(A) && !(TL_T_INTEGER && best.weight); i += threads) {
-        const candidate next = {i, weight_of(AT(A, i, col))};
-        best = better(best, next);
-    }
+/* Every thread of the block gets the best of their candidates. */
+TL_FUNCTION candidate agree(candidate best, int me, int threads, TL_SHARED candidate *offers) {
     offers[me] = best;
     BARRIER();
     if (me < TL_PANEL_FAN) {
@@ -82,6 +77,16 @@ TL_FUNCTION candidate search(PANEL_PARAMS, int64_t top, int64_t col, TL_SHARED c
     for (int k = 1; k < TL_PANEL_FAN && k < threads; k++)
         best = better(best, offers[k]);
     return best;
+}
+
+/* The best of column col, from row top down. */
+TL_FUNCTION candidate search(PANEL_PARAMS, int64_t top, int64_t col, TL_SHARED candidate *offers) {
+    candidate best = {top, 0};
+    for (int64_t i = top + me; i < ROWS(A) && !(TL_T_INTEGER && best.weight); i += threads) {
+        const candidate next = {i, weight_of(AT(A, i, col))};
+        best = better(best, next);
+    }
+    return agree(best, me, threads, offers);
 }
 
 /* Neighbouring threads take neighbouring rows. Those left over share the columns. */
@@ -144,6 +149,50 @@ TL_GROUP_KERNEL(tl_op_narrow_panel, gpu, (t), INOUT(T, A), INOUT(int64_t, steps)
     eliminate(A, tl_shape_A, LOCAL(t), TL_PANEL_THREADS, steps, tl_shape_steps, lag, m, offers,
               row);
 }
+
+#if !TL_T_INTEGER
+/* One column of a tall panel, with a thread for each row. The launch is the barrier between blocks.
+ * It eliminates column col - 1 with the best row on offer, then offers each block's best row for
+ * column col. The offers are copies, since their owners overwrite them; the last is the top row. */
+TL_GROUP_KERNEL(tl_op_panel_column, gpu, (i), INOUT(T, A), INOUT(int64_t, steps), IN(T, offered),
+                IN(int64_t, origins), INOUT(T, next_offered), INOUT(int64_t, next_origins),
+                VAL(int64_t, col), BLOCK(1, TL_PANEL_THREADS), SHARED(candidate, offers, [256])) {
+    const int me = LOCAL(i);
+    const int64_t blocks = COLS(origins), block = i / TL_PANEL_THREADS, top = col - 1;
+    const tl_modulus none = {0, 0, 0, 0};
+    candidate best = {blocks, -1};
+    for (int64_t k = me; col > 0 && k < blocks; k += TL_PANEL_THREADS) {
+        const candidate next = {k, AT(origins, 0, k) < 0 ? -1 : weight_of(AT(offered, k, top))};
+        best = better(best, next);
+    }
+    best = agree(best, me, TL_PANEL_THREADS, offers);
+    if (col > 0 && i >= top && i < ROWS(A)) {
+        const int64_t from = best.weight > 0 ? best.row : blocks;
+        const int64_t origin = from < blocks ? AT(origins, 0, from) : top;
+        for (int64_t j = 0; (i == top || i == origin) && j < COLS(A); j++)
+            AT(A, i, j) = AT(offered, i == top ? from : blocks, j);
+        if (i == top) {
+            AT(steps, 0, top) = origin - top;
+        } else {
+            const T multiplier = divided(AT(A, i, top), divisor_of(AT(offered, from, top), none), none);
+            AT(A, i, top) = multiplier;
+            for (int64_t j = col; j < COLS(A); j++)
+                AT(A, i, j) = less_product(AT(A, i, j), multiplier, AT(offered, from, j), none);
+        }
+    }
+    BARRIER();
+    const bool live = col < COLS(A) && i >= col && i < ROWS(A);
+    const tl_real weight = live ? weight_of(AT(A, i, col)) : 0;
+    const candidate mine = {i, weight > 0 ? weight : 0}; /* not NaN */
+    best = agree(mine, me, TL_PANEL_THREADS, offers);
+    if (me == 0)
+        AT(next_origins, 0, block) = best.weight > 0 ? best.row : -1;
+    if (me < COLS(A) && best.weight > 0)
+        AT(next_offered, block, me) = AT(A, best.row, me);
+    if (me < COLS(A) && block == 0)
+        AT(next_offered, blocks, me) = AT(A, col, me);
+}
+#endif
 
 #if TL_HOST
 _Static_assert(TL_PANEL_THREADS == 256 && TL_MODULAR_PANEL == 64, "the shared arrays' extents");

@@ -31,6 +31,12 @@ static void in_floats(void **state) {
          "-3.0\n1.0\n0.0 1.0\n1.0 0.0\n"},
         {"printf '2.0 1\\n0 3' | tiller charpoly - --json --check", 0,
          "\"coefficients\":[1.0,-5.0,6.0]"},
+        /* Wilkinson's matrix, with the right-hand side that makes every unknown 1. */
+        {"awk 'BEGIN { for (i = 1; i <= 100; i++) { for (j = 1; j < 100; j++) printf \"%d \", "
+         "(i == j) - (i > j); print 1, 2 - i + (i < 100) } }' > w.txt; "
+         "{ tiller solve w.txt; tiller solve - < w.txt; } | awk '$1 > 1 - 1e-12 && $1 < 1 + 1e-12' "
+         "| wc -l",
+         0, "200"},
         {"tiller bench det --sizes 70 --json", 0, "\"agree\":true"},
         {"tiller bench det --sizes 70", 0, " swaps, "},
     };

@@ -77,6 +77,36 @@ static void planted_ranks_and_pivots(void **state) {
     }
 }
 
+/* On a device, such a panel is shared among blocks. Ties go to the first row, as in LAPACK. */
+static void tall_matrices_pivot_as_lapack_does(void **state) {
+    enum { M = 1300, N = 40 };
+    for (int round = 0; round < rounds_of(4); round++) {
+        const tl_type type = float_type_for(*state, round);
+        test_matrix A = well_conditioned(type, M, N);
+        ENTRY(&A, M - 1, 0) = ENTRY(&A, 700, 0) = ENTRY(&A, 701, 0) = ENTRY(&A, 1, 1) = 500;
+        matrix_store(&A);
+        void *array = reference_array(&A);
+        int pivots[N], info;
+        REFERENCE(type, "getrf", REFERENCE_INT(M), REFERENCE_INT(N), array, REFERENCE_INT(M), pivots,
+                  &info);
+        int64_t order[M];
+        for (int i = 0; i < M; i++)
+            order[i] = i;
+        for (int k = 0; k < N; k++) {
+            const int64_t row = order[pivots[k] - 1];
+            order[pivots[k] - 1] = order[k];
+            order[k] = row;
+        }
+        tl_factors F;
+        assert_ok(tl_factor(*state, A.tile, NULL, &F));
+        assert_memory_equal(F.row_order, order, sizeof order);
+        multiply_back(*state, &F, &A);
+        tl_free_factors(&F);
+        free(array);
+        matrix_free(&A);
+    }
+}
+
 static void determinants_agree_with_lapack(void **state) {
     for (int round = 0; round < rounds_of(24); round++) {
         const tl_type type = float_type_for(*state, round);
@@ -176,7 +206,7 @@ static void ranks_that_pivoting_misses(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DEVICE_TEST(planted_ranks_and_pivots), DEVICE_TEST(determinants_agree_with_lapack),
+        DEVICE_TEST(planted_ranks_and_pivots), DEVICE_TEST(tall_matrices_pivot_as_lapack_does), DEVICE_TEST(determinants_agree_with_lapack),
         DEVICE_TEST(determinants_beyond_the_range), DEVICE_TEST(ranks_that_pivoting_misses)};
     return RUN_ON_DEVICE(tests);
 }

@@ -2,6 +2,7 @@
 #include "planted.h"
 #include <flint/nmod_mat.h>
 #include <flint/nmod_poly.h>
+#include <flint/nmod_vec.h>
 
 enum { LARGEST = 300 };
 #define AT(A, i, j) nmod_mat_entry(A, i, j)
