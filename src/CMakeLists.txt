@@ -28,3 +28,4 @@ target_link_options(tiller PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-function
 set_target_properties(tiller PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_subdirectory(io)
+add_subdirectory(exact)

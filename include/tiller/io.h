@@ -70,6 +70,9 @@ TL_API tl_status tl_save_bytes(const char *path, const void *bytes, uint32_t siz
 
 /* ---- Matrices in host memory ---- */
 
+/* The bytes that the machine, the control group and the limit on address space allow. */
+TL_API uint64_t tl_usable_memory(void);
+
 /* A row-major matrix of zeros. */
 TL_API tl_status tl_dense_new(tl_type type, int64_t rows, int64_t cols, tl_dense *matrix);
 TL_API void tl_dense_free(tl_dense *matrix);

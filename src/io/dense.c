@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { LARGE_BYTES = 32 << 20, TEXT_BLOCK_BYTES = 64 << 10 };
@@ -18,7 +19,7 @@ struct tl_texts {
     char bytes[];
 };
 
-static uint64_t usable_memory(void) {
+uint64_t tl_usable_memory(void) {
     static const char *const limits[] = {"/sys/fs/cgroup/memory.max",
                                          "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
     uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
@@ -30,7 +31,8 @@ static uint64_t usable_memory(void) {
         if (file)
             fclose(file);
     }
-    return bytes;
+    struct rlimit space;
+    return getrlimit(RLIMIT_AS, &space) == 0 ? TL_MIN(bytes, space.rlim_cur) : bytes;
 }
 
 tl_status tl_check_size(tl_type type, int64_t rows, int64_t cols, uint64_t max_bytes) {
@@ -39,7 +41,7 @@ tl_status tl_check_size(tl_type type, int64_t rows, int64_t cols, uint64_t max_b
     const double bytes = (double)rows * (double)cols * (double)tl_entry_size(type);
     if (!max_bytes && bytes < LARGE_BYTES)
         return TL_OK;
-    const double limit = (double)(max_bytes ? TL_MIN(max_bytes, INT64_MAX / 4) : usable_memory());
+    const double limit = (double)(max_bytes ? TL_MIN(max_bytes, INT64_MAX / 4) : tl_usable_memory());
     if (bytes > limit)
         return tl_fail(TL_TOO_LARGE,
                        "in dense form, %" PRId64 " x %" PRId64

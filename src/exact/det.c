@@ -1,0 +1,79 @@
+/* The determinant of an integer matrix.
+ *
+ * Proof: the least denominator of a solution divides det A, by Cramer's rule. Hadamard's bound over
+ * that divisor bounds the quotient, and the primes multiply to more than twice that. A determinant
+ * of 0 is proved by a null vector. */
+#include "exact/check.h"
+#include "exact/lift.h"
+#include "exact/primes.h"
+#include "exact/relations.h"
+#include "exact/residues.h"
+#include "exact/route.h"
+
+typedef struct {
+    tl_measured A;
+    const fmpz *divisor;
+    tl_primes primes;
+    ulong *residues;
+} quotient;
+
+static tl_status quotient_modulo(void *context, tl_ctrl *dev, slong index) {
+    const quotient *job = context;
+    const tl_modulus m = tl_modulus_of(job->primes.list[index]);
+    TL_IMAGE(lu, job->A, m.p);
+    TL_FACTORS_OF(F, dev, lu);
+    tl_determinant det;
+    TL_TRY(tl_det_factored(dev, &F, &det));
+    job->residues[index] =
+        tl_mod_mul(det.residue, tl_mod_inverse(fmpz_fdiv_ui(job->divisor, m.p), m), m);
+    return TL_OK;
+}
+
+/* 0 if A is singular. */
+static tl_status find_divisor(tl_ctrl *dev, fmpz_t divisor, const fmpz_mat_t A, tl_hadamard bound) {
+    const tl_status status = tl_lift_divisor(dev, divisor, A, bound, TL_MAY_BE_SINGULAR);
+    if (status != TL_SINGULAR)
+        return status;
+    TL_RELATIONS(found);
+    TL_TRY(tl_find_relations(dev, &found, A, NULL, TL_FIND_ANY));
+    fmpz_zero(divisor);
+    return found.rank < A->r ? TL_OK : tl_lift_divisor(dev, divisor, A, bound, TL_IS_REGULAR);
+}
+
+/* Lifting is quadratic in the length of the entries, and primes alone are linear in it. */
+static bool divisor_pays(tl_measured A) {
+    return tl_forces_device || 2 * A.bits < A.matrix->r;
+}
+
+static tl_status det_on_device(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
+    const tl_measured measured = {A, tl_bits_of(A)};
+    tl_hadamard bound;
+    TL_TRY(tl_hadamard_of(A, &bound));
+    TL_INTEGER(divisor);
+    fmpz_one(divisor);
+    if (divisor_pays(measured))
+        TL_TRY(find_divisor(dev, divisor, A, bound));
+    if (fmpz_is_zero(divisor)) {
+        fmpz_zero(det);
+        return TL_OK;
+    }
+    const slong bits = tl_whole_bits(tl_log_det(bound)) - ((slong)fmpz_bits(divisor) - 1) + 1;
+    TL_PRIMES(primes);
+    TL_TRY(tl_add_primes(&primes, tl_even_limit(bits, TL_WIDE_BITS), bits, divisor));
+    TL_ZEROS(ulong, residues, primes.count);
+    quotient job = {measured, divisor, primes, residues};
+    TL_TRY(tl_for_each_prime(dev, primes.count, 32 * (double)A->r * (double)A->r, quotient_modulo,
+                             &job));
+    TL_COMBINER(combiner, primes);
+    tl_combine(&combiner, det, residues, 1);
+    fmpz_mul(det, det, divisor);
+    return TL_OK;
+}
+
+tl_status tl_fmpz_mat_det(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
+    TL_NEED_SQUARE("det", A);
+    if (tl_suits_device(dev, A, TL_DET_ORDER))
+        return det_on_device(dev, det, A);
+    fmpz_mat_det(det, A);
+    return TL_OK;
+}

@@ -1,0 +1,64 @@
+/* The primes that jobs work modulo, and Chinese remaindering. Primes are taken downwards from a
+ * power of 2. No result depends on them: an unlucky one costs only time. */
+#ifndef TILLER_EXACT_PRIMES_H
+#define TILLER_EXACT_PRIMES_H
+
+#include "exact/scope.h"
+
+/* Thin products run fastest on narrow primes, and wide ones halve the work for each bit on the
+ * host. */
+enum { TL_NARROW_BITS = 31, TL_WIDE_BITS = 61 };
+
+ulong tl_prime_below(ulong limit);
+
+typedef struct {
+    ulong *list;
+    slong count;
+} tl_primes;
+void tl_end_primes(tl_primes *primes);
+#define TL_PRIMES(name) TL_UNTIL_END(tl_end_primes) tl_primes name = {0}
+
+/* Adds primes below limit until those added multiply to more than 2^bits. None of them divides
+ * coprime, unless that is null. */
+tl_status tl_add_primes(tl_primes *primes, ulong limit, slong bits, const fmpz *coprime);
+/* The limit that spreads these bits evenly over the fewest primes of at most most_bits. */
+ulong tl_even_limit(slong bits, slong most_bits);
+
+/* Calls work for each index below count, and gives the first failure. For a device other than the
+ * CPU, several threads do so, each with its own controller, so that one prime's host work and
+ * waits overlap another's kernels. bytes is the memory of one call. work may not allocate through
+ * FLINT, whose caches belong to a thread. */
+typedef tl_status tl_prime_work(void *job, tl_ctrl *dev, slong index);
+tl_status tl_for_each_prime(tl_ctrl *dev, slong count, double bytes, tl_prime_work *work,
+                            void *job);
+
+/* Finds the integer of least magnitude that has given remainders. */
+typedef struct {
+    tl_primes primes; /* borrowed */
+    ulong *gathered;
+    fmpz_comb_t comb;
+    fmpz_comb_temp_t scratch;
+} tl_combiner;
+void tl_start_combiner(tl_combiner *combiner, tl_primes primes);
+void tl_end_combiner(tl_combiner *combiner);
+#define TL_COMBINER(name, primes)                                                                  \
+    TL_UNTIL_END(tl_end_combiner) tl_combiner name;                                                \
+    tl_start_combiner(&name, primes)
+
+/* The remainder for prime k is residues[k * stride]. */
+static inline void tl_combine(tl_combiner *combiner, fmpz_t x, const ulong *residues,
+                              slong stride) {
+    if (combiner->primes.count == 1) {
+        const ulong p = combiner->primes.list[0];
+        const slong value = (slong)(*residues - (p & -(ulong)(*residues > p / 2)));
+        if (COEFF_IS_MPZ(*x))
+            fmpz_zero(x);
+        *x = value;
+        return;
+    }
+    for (slong k = 0; k < combiner->primes.count; k++)
+        combiner->gathered[k] = residues[k * stride];
+    fmpz_multi_CRT_ui(x, combiner->gathered, combiner->comb, combiner->scratch, 1);
+}
+
+#endif

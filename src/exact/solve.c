@@ -1,0 +1,119 @@
+/* What follows from the relations between an integer matrix's columns. */
+#include "exact/check.h"
+#include "exact/lift.h"
+#include "exact/relations.h"
+#include "exact/route.h"
+
+static tl_status rank_on_device(tl_ctrl *dev, const fmpz_mat_t A, slong *rank) {
+    /* The certificate has a column for each one without a pivot, so fewer columns are better. */
+    const bool is_wide = A->c > A->r;
+    TL_INTEGERS(transposed, is_wide ? A->c : 0, is_wide ? A->r : 0);
+    if (is_wide)
+        fmpz_mat_transpose(transposed, A);
+    TL_RELATIONS(found);
+    TL_TRY(tl_find_relations(dev, &found, is_wide ? transposed : A, NULL, TL_FIND_RANK));
+    TL_GIVE(rank, found.rank);
+    return TL_OK;
+}
+
+tl_status tl_fmpz_mat_rank(tl_ctrl *dev, const fmpz_mat_t A, slong *rank) {
+    if (tl_suits_device(dev, A, TL_RANK_ORDER))
+        return rank_on_device(dev, A, rank);
+    const slong found = fmpz_mat_rank(A);
+    TL_GIVE(rank, found);
+    return TL_OK;
+}
+
+static tl_status rref_on_device(tl_ctrl *dev, fmpz_mat_t R, fmpz_t den, const fmpz_mat_t A,
+                                slong *rank) {
+    TL_RELATIONS(found);
+    TL_TRY(tl_find_relations(dev, &found, A, NULL, TL_FIND_ALL));
+    fmpz_mat_zero(R);
+    for (slong i = 0; i < found.rank; i++) {
+        fmpz_set(fmpz_mat_entry(R, i, found.columns[i]), found.den);
+        for (slong k = 0; k < found.W->c; k++)
+            fmpz_swap(fmpz_mat_entry(R, i, found.columns[found.rank + k]),
+                      fmpz_mat_entry(found.W, i, k));
+    }
+    fmpz_swap(den, found.den);
+    TL_GIVE(rank, found.rank);
+    return TL_OK;
+}
+
+tl_status tl_fmpz_mat_rref(tl_ctrl *dev, fmpz_mat_t R, fmpz_t den, const fmpz_mat_t A,
+                           slong *rank) {
+    TL_NEED_SHAPE("rref", R, A->r, A->c);
+    if (tl_suits_device(dev, A, TL_SOLVE_ORDER))
+        return rref_on_device(dev, R, den, A, rank);
+    const slong found = A->r && A->c ? fmpz_mat_rref(R, den, A) : 0;
+    if (!found)
+        fmpz_one(den);
+    TL_GIVE(rank, found);
+    return TL_OK;
+}
+
+tl_status tl_fmpz_mat_nullspace(tl_ctrl *dev, fmpz_mat_t N, const fmpz_mat_t A, slong *nullity) {
+    TL_NEED_SHAPE("nullspace", N, A->c, A->c);
+    TL_RELATIONS(found);
+    TL_TRY(tl_find_relations(dev, &found, A, NULL, TL_FIND_ALL));
+    fmpz_mat_zero(N);
+    tl_take_basis(N, &found);
+    TL_GIVE(nullity, A->c - found.rank);
+    return TL_OK;
+}
+
+static tl_status solve_any_shape(tl_ctrl *dev, fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A,
+                                 const fmpz_mat_t B, slong *rank) {
+    TL_RELATIONS(found);
+    TL_TRY(tl_find_relations(dev, &found, A, B, TL_FIND_PIVOTS));
+    fmpz_mat_zero(X);
+    for (slong i = 0; i < found.rank; i++)
+        for (slong j = 0; j < X->c; j++)
+            fmpz_swap(fmpz_mat_entry(X, found.columns[i], j),
+                      fmpz_mat_entry(found.W, i, found.W->c - X->c + j));
+    fmpz_swap(den, found.den);
+    TL_GIVE(rank, found.rank);
+    return TL_OK;
+}
+
+static bool solve_apart(fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A, const fmpz_mat_t B) {
+    TL_INTEGERS(apart, X->r, X->c);
+    if (!fmpz_mat_solve(apart, den, A, B))
+        return false;
+    fmpz_mat_swap_entrywise(X, apart);
+    return true;
+}
+
+tl_status tl_fmpz_mat_solve(tl_ctrl *dev, fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A,
+                            const fmpz_mat_t B, slong *rank) {
+    TL_NEED_SHAPE("solve", B, A->r, B->c);
+    TL_NEED_SHAPE("solve", X, A->c, B->c);
+    if (A->r != A->c || !B->r || !B->c)
+        return solve_any_shape(dev, X, den, A, B, rank);
+    tl_status status = TL_OK;
+    if (tl_suits_device(dev, A, TL_SOLVE_ORDER))
+        status = tl_lift(dev, X, den, A, B, TL_MAY_BE_SINGULAR);
+    else if (!(X == A || X == B ? solve_apart(X, den, A, B) : fmpz_mat_solve(X, den, A, B)))
+        status = TL_SINGULAR;
+    TL_GIVE(rank, A->r);
+    return status == TL_SINGULAR ? solve_any_shape(dev, X, den, A, B, rank) : status;
+}
+
+static tl_status invert_on_device(tl_ctrl *dev, fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A) {
+    TL_INTEGERS(identity, A->r, A->r);
+    fmpz_mat_one(identity);
+    const tl_status status = tl_lift(dev, X, den, A, identity, TL_MAY_BE_SINGULAR);
+    if (status != TL_SINGULAR)
+        return status;
+    TL_RELATIONS(found);
+    TL_TRY(tl_find_relations(dev, &found, A, NULL, TL_FIND_ANY));
+    return found.rank < A->r ? tl_singular() : tl_lift(dev, X, den, A, identity, TL_IS_REGULAR);
+}
+
+tl_status tl_fmpz_mat_inv(tl_ctrl *dev, fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A) {
+    TL_NEED_SQUARE("inv", A);
+    TL_NEED_SHAPE("inv", X, A->r, A->r);
+    if (tl_suits_device(dev, A, TL_SOLVE_ORDER))
+        return invert_on_device(dev, X, den, A);
+    return fmpz_mat_inv(X, den, A) ? TL_OK : tl_singular();
+}
