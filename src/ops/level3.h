@@ -44,9 +44,9 @@ static inline bool tl_is_triangular(tl_level3_routine routine) {
     return routine == TL_TRMM || routine == TL_TRSM;
 }
 
-/* Where the recursion of trmm and trsm ends, and all that an element type must add to it: B becomes
- * A * B or, with solves, the solution of A * X = B. A is lower triangular, of order at most
- * TL_LEAF_ORDER, and the views may have any strides. The two flags are TL_I32 immediates. */
+/* Where the recursion of trmm and trsm ends in floats: B becomes A * B or, with solves, the
+ * solution of A * X = B. A is lower triangular, of order at most TL_LEAF_ORDER, and the views may
+ * have any strides. The two flags are TL_I32 immediates. */
 TL_DECLARE(tl_op_triangular_leaf);
 enum { TL_LEAF_A, TL_LEAF_B, TL_LEAF_UNIT, TL_LEAF_SOLVES, TL_LEAF_OPERANDS };
 

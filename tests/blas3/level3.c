@@ -57,6 +57,17 @@ static void sizes_that_recurse(void **state) {
     check_large(*state, 1, 129, device_is("cpu") ? 330 : 170);
 }
 
+static void large_updates_clear_nan(void **state) {
+    for (int round = 0; round < 8; round++) {
+        problem p = problem_make(round % 2 ? SYRK : SYR2K, type_for(*state, round / 2 * ROUTINES),
+                                 130, 65, MATRIX_GAPS | (round / 2 % 2 ? MATRIX_COLUMN_MAJOR : 0));
+        p.beta = round < 4 ? 0 : 0.5;
+        if (p.beta == 0)
+            matrix_set_all(&p.C, NAN);
+        problem_check(*state, &p);
+    }
+}
+
 static int64_t fast_from_eight(tl_ctrl *dev, tl_type type) {
     (void)dev, (void)type;
     return 8;
@@ -256,6 +267,7 @@ int main(void) {
         DEVICE_TEST(any_shape_and_view),
         DEVICE_TEST(both_layouts_in_every_type),
         DEVICE_TEST(sizes_that_recurse),
+        DEVICE_TEST(large_updates_clear_nan),
         DEVICE_TEST(vendors_give_way_to_a_faster_gemm),
         DEVICE_TEST(scalars_in_tiles),
         DEVICE_TEST(zero_factors_hide_nan),

@@ -2,6 +2,7 @@
 #include "core/type.h"
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct tl_clblast_functions tl_clblast;
 static pthread_mutex_t clblast_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -27,6 +28,18 @@ bool tl_clblast_reaches(const tl_array *array) {
                          (array->rows - 1) * llabs(array->row_stride) +
                          (array->cols - 1) * llabs(array->col_stride);
     return array->offset + span < INT_MAX;
+}
+
+double tl_clblast_copies(int64_t m, int64_t n, int64_t k) {
+    const double tile = 256; /* it rounds each extent up to a multiple of at most this */
+    return ((double)m + tile) * ((double)n + tile) +
+           ((double)m + (double)n + 2 * tile) * ((double)k + tile);
+}
+
+tl_clblast_number tl_clblast_scalar(const tl_array *scalar) {
+    tl_clblast_number value = {0};
+    memcpy(&value, scalar->data, tl_element_size(scalar->type));
+    return value;
 }
 
 CLBlastTranspose tl_clblast_transpose(char op) {

@@ -12,6 +12,8 @@
 
 /* clang-format off */
 #define TL_CLBLAST_FUNCTIONS(X) \
+    TL_CLBLAST_SDCZ(X, syrk) \
+    TL_CLBLAST_SDCZ(X, syr2k) \
     TL_CLBLAST_SDCZ(X, gemmStridedBatched) \
     TL_CLBLAST_SDCZ(X, GemmTempBufferSize) \
     TL_CLBLAST_SDCZ(X, gemmWithTempBuffer)
@@ -25,6 +27,17 @@ tl_status tl_load_clblast(void);
 bool tl_clblast_serves(const tl_run *run, tl_type type);
 /* Whether CLBlast's int indices reach every element of array. */
 bool tl_clblast_reaches(const tl_array *array);
+/* A bound on the elements in CLBlast's padded copies for an m x n product of depth k. */
+double tl_clblast_copies(int64_t m, int64_t n, int64_t k);
+
+/* A scalar on the host, under the letter of its type. */
+typedef union {
+    float S;
+    double D;
+    cl_float2 C;
+    cl_double2 Z;
+} tl_clblast_number;
+tl_clblast_number tl_clblast_scalar(const tl_array *scalar);
 
 /* 'N', 'T' or 'C'. */
 CLBlastTranspose tl_clblast_transpose(char op);

@@ -2,25 +2,9 @@
 #include "ops/gemm.h"
 #include "backend/opencl/blas.h"
 #include <limits.h>
-#include <string.h>
 
 /* Below this many multiplications, asking for the workspace's size costs more than it saves. */
 static const double SMALL_PRODUCT = 128.0 * 128 * 128;
-/* CLBlast rounds each extent of its copies up to a multiple of its tile, which is at most this. */
-enum { LARGEST_TILE = 256 };
-
-typedef union {
-    float S;
-    double D;
-    cl_float2 C;
-    cl_double2 Z;
-} number;
-
-static number number_at(const tl_array *scalar, tl_type type) {
-    number value = {0};
-    memcpy(&value, scalar->data, tl_element_size(type));
-    return value;
-}
 
 /* The arguments that CLBlast's three gemm functions share. */
 #define SHAPE(gemm)                                                                                \
@@ -30,8 +14,8 @@ static number number_at(const tl_array *scalar, tl_type type) {
 #define MATRIX(matrix) matrix.array->buffer, PLACE(matrix)
 
 static tl_status multiply_batch(cl_command_queue queue, const tl_blas_gemm *gemm) {
-    const number alpha = number_at(gemm->alpha, gemm->type);
-    const number beta = number_at(gemm->beta, gemm->type);
+    const tl_clblast_number alpha = tl_clblast_scalar(gemm->alpha);
+    const tl_clblast_number beta = tl_clblast_scalar(gemm->beta);
 #define BATCH(T)                                                                                   \
     tl_clblast.CLBlast##T##gemmStridedBatched(SHAPE(gemm), alpha.T, MATRIX(gemm->a),               \
                                               gemm->a.batch_stride, MATRIX(gemm->b),               \
@@ -41,8 +25,8 @@ static tl_status multiply_batch(cl_command_queue queue, const tl_blas_gemm *gemm
 }
 
 static tl_status multiply(cl_command_queue queue, const tl_blas_gemm *gemm, cl_mem workspace) {
-    const number alpha = number_at(gemm->alpha, gemm->type);
-    const number beta = number_at(gemm->beta, gemm->type);
+    const tl_clblast_number alpha = tl_clblast_scalar(gemm->alpha);
+    const tl_clblast_number beta = tl_clblast_scalar(gemm->beta);
 #define PRODUCT(T)                                                                                 \
     tl_clblast.CLBlast##T##gemmWithTempBuffer(SHAPE(gemm), alpha.T, MATRIX(gemm->a),               \
                                               MATRIX(gemm->b), beta.T, MATRIX(gemm->c), &queue,    \
@@ -78,10 +62,9 @@ static tl_status multiply_in_scratch(const tl_run *run, const tl_blas_gemm *gemm
 }
 
 static bool within_reach(const tl_blas_gemm *gemm) {
-    const double m = (double)gemm->m + LARGEST_TILE, n = (double)gemm->n + LARGEST_TILE,
-                 k = (double)gemm->k + LARGEST_TILE;
-    return m * k + k * n + m * n < INT_MAX && tl_clblast_reaches(gemm->a.array) &&
-           tl_clblast_reaches(gemm->b.array) && tl_clblast_reaches(gemm->c.array);
+    return tl_clblast_copies(gemm->m, gemm->n, gemm->k) < INT_MAX &&
+           tl_clblast_reaches(gemm->a.array) && tl_clblast_reaches(gemm->b.array) &&
+           tl_clblast_reaches(gemm->c.array);
 }
 
 /* The matrices of a batch lie along the slowest axis of one grid. */
