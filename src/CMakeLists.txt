@@ -29,3 +29,4 @@ set_target_properties(tiller PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_subdirectory(io)
 add_subdirectory(exact)
+add_subdirectory(dropin)

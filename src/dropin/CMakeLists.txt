@@ -1,0 +1,16 @@
+# The drop-in's code, which some tests also link directly.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(dropin_objects OBJECT ${sources})
+target_link_libraries(dropin_objects PUBLIC tiller_objects)
+# Complex products as in Fortran, without C's rescue of infinities.
+target_compile_options(dropin_objects PRIVATE -fvisibility=hidden -fopenmp-simd -ffp-contract=off
+                       $<$<C_COMPILER_ID:GNU>:-fcx-fortran-rules>)
+
+# No -Bsymbolic: a program's own xerbla_ must replace the library's.
+add_library(dropin SHARED)
+target_link_libraries(dropin PRIVATE dropin_objects tiller_objects)
+target_link_options(dropin PRIVATE LINKER:-z,nodelete
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(dropin PROPERTIES OUTPUT_NAME blas SOVERSION 3
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/dropin
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

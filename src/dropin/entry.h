@@ -1,0 +1,123 @@
+/* What an entry point of level 2 or 3 does with the addresses of its arguments. */
+#ifndef TILLER_DROPIN_ENTRY_H
+#define TILLER_DROPIN_ENTRY_H
+
+#include "dropin/check.h"
+#include "dropin/cost.h"
+#include "dropin/host.h"
+
+enum { ROW_MAJOR = 101, COL_MAJOR = 102 };
+
+/* For one of CBLAS's enumerations; a value outside it gives a letter that the checks refuse. */
+DROPIN_INLINE char dropin_letter_for(dropin_field field, unsigned value) {
+    const char *letters = field == UPLO   ? "UL?"
+                          : field == DIAG ? "NU?"
+                          : field == SIDE ? "LR?"
+                                          : "NTC";
+    const unsigned index = value - (field == UPLO   ? 121
+                                    : field == DIAG ? 131
+                                    : field == SIDE ? 141
+                                                    : 111);
+    return index < 3 ? letters[index] : '?';
+}
+
+DROPIN_INLINE void dropin_fill(dropin_call *call, bool from_cblas, const void *const *addresses) {
+#pragma GCC unroll MOST_ARGUMENTS
+    for (int k = 0; k < MOST_ARGUMENTS; k++) {
+        const dropin_field field = dropin_family_of(call)->arguments[k];
+        if (field >= ALPHA) {
+            *(const void **)dropin_at(call, field) = addresses[k];
+        } else if (field >= M) {
+            *(int *)dropin_at(call, field) = *(const int *)addresses[k];
+        } else if (field) {
+            const char letter = from_cblas ? dropin_letter_for(field, *(const int *)addresses[k])
+                                           : *(const char *)addresses[k] & ~('a' - 'A');
+            *(char *)dropin_at(call, field) =
+                letter == 'C' && !tl_is_complex(call->type) ? 'T' : letter;
+        }
+    }
+}
+
+#define DROPIN_SWAP(a, b)                                                                          \
+    do {                                                                                           \
+        const __typeof__(a) kept = a;                                                              \
+        a = b, b = kept;                                                                           \
+    } while (0)
+
+DROPIN_INLINE void dropin_swap_operands(dropin_call *call, int first) {
+    DROPIN_SWAP(call->data[first], call->data[first + 1]);
+    DROPIN_SWAP(call->step[first], call->step[first + 1]);
+}
+
+/* A row-major matrix is its transpose in column-major order. room takes a conjugated alpha. */
+DROPIN_INLINE void dropin_transpose(dropin_call *call, void *room) {
+    const bool hermitian = tl_is_complex(call->type) && dropin_has_trait(call, HERMITIAN);
+    if (dropin_takes(call, M))
+        DROPIN_SWAP(call->m, call->n);
+    DROPIN_SWAP(call->kl, call->ku);
+    if (dropin_takes(call, UPLO))
+        call->uplo = call->uplo == 'U' ? 'L' : 'U';
+    if (dropin_takes(call, SIDE))
+        call->side = call->side == 'L' ? 'R' : 'L';
+    if (dropin_level(call) == 2)
+        call->conjugated = hermitian || call->transa == 'C';
+    if (dropin_takes(call, TRANSB)) {
+        DROPIN_SWAP(call->transa, call->transb);
+        dropin_swap_operands(call, 0);
+    } else if (dropin_takes(call, TRANSA) && !dropin_takes(call, SIDE)) {
+        call->transa = call->transa != 'N' ? 'N' : hermitian ? 'C' : 'T';
+    }
+    if (call->family == GER || call->family == GERC)
+        dropin_swap_operands(call, 1);
+    if (call->family == GERC || call->family == HER2K) {
+        dropin_set_part(call->type, room, 0, dropin_part(call->type, call->alpha, 0));
+        dropin_set_part(call->type, room, 1, -dropin_part(call->type, call->alpha, 1));
+        call->alpha = room;
+    }
+}
+
+DROPIN_INLINE void dropin_run(const dropin_call *call) {
+    if (dropin_is_empty(call))
+        return;
+    if (__builtin_expect(!call->conjugated && !dropin_has_no_product(call) &&
+                             dropin_is_direct(dropin_nanoseconds(call)) &&
+                             dropin.host[call->family][call->type - TL_F32],
+                         1))
+        dropin_call_host(call);
+    else
+        dropin_run_any(call);
+}
+
+DROPIN_INLINE void dropin_fortran(dropin_family_id family, tl_type type,
+                                  const void *const *addresses) {
+    dropin_call call = {.family = family, .type = type};
+    dropin_fill(&call, false, addresses);
+    const int bad = dropin_first_bad(&call, false);
+    if (bad)
+        dropin_reject_fortran(dropin_name(&call), bad);
+    else
+        dropin_run(&call);
+}
+
+DROPIN_INLINE void dropin_cblas(dropin_family_id family, tl_type type, int layout, void *room,
+                                const void *const *addresses) {
+    dropin_call call = {.family = family, .type = type};
+    dropin_fill(&call, true, addresses);
+    const bool known = layout == ROW_MAJOR || layout == COL_MAJOR;
+    const int bad = known ? dropin_first_bad(&call, layout == ROW_MAJOR) : 0;
+    if (bad || !known) {
+        dropin_reject_cblas(dropin_name(&call), bad + 1);
+        return;
+    }
+    if (layout == ROW_MAJOR)
+        dropin_transpose(&call, room);
+    dropin_run(&call);
+}
+
+/* In a file that each_type.inc includes. */
+#define FROM_FORTRAN(family, ...)                                                                  \
+    dropin_fortran(family, TYPE, (const void *[MOST_ARGUMENTS]){__VA_ARGS__})
+#define FROM_CBLAS(family, layout, ...)                                                            \
+    dropin_cblas(family, TYPE, layout, (REAL[2]){0}, (const void *[MOST_ARGUMENTS]){__VA_ARGS__})
+
+#endif

@@ -1,0 +1,90 @@
+#include "dropin/report.h"
+#include "backend/cpu/blas.h"
+#include "dropin/cost.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    _Atomic uint64_t calls, terms;
+} tally;
+
+static bool reporting;
+static char path[PATH_MAX]; /* empty for stderr */
+static char place_names[PLACES][64] = {"host"};
+static tally tallies[PLACES][FAMILIES][TYPES], totals[PLACES];
+
+bool dropin_start_report(const char *destination) {
+    reporting = *destination && strcmp(destination, "0") != 0;
+    if (!reporting || strcmp(destination, "1") == 0)
+        return reporting;
+    /* The program may change its folder before it ends. */
+    const size_t used = *destination != '/' && getcwd(path, sizeof path) ? strlen(path) : 0;
+    snprintf(path + used, sizeof path - used, "%s%s", used ? "/" : "", destination);
+    return true;
+}
+
+void dropin_name_place(dropin_place place, const char *name) {
+    snprintf(place_names[place], sizeof place_names[place], "%s", name);
+}
+
+static void add(tally *sum, uint64_t terms) {
+    sum->calls++;
+    sum->terms += terms;
+}
+
+void dropin_count(const dropin_call *call, dropin_place place) {
+    if (!reporting)
+        return;
+    const bool multiplies = dropin_level(call) == 1 || !dropin_has_no_product(call);
+    const uint64_t terms = multiplies ? (uint64_t)dropin_terms(call) : 0;
+    add(&tallies[place][call->family][call->type - TL_F32], terms);
+    add(&totals[place], terms);
+}
+
+void dropin_clear_counts(void) {
+    if (!reporting)
+        return;
+    memset(tallies, 0, sizeof tallies);
+    memset(totals, 0, sizeof totals);
+}
+
+static void print_line(FILE *file, const char *routine, dropin_place place, const tally *sum) {
+    if (sum->calls)
+        fprintf(file, "tiller: %-8s %-12s %12" PRIu64 " %20" PRIu64 "\n", routine,
+                place_names[place], sum->calls, sum->terms);
+}
+
+static void print_report(FILE *file) {
+    fprintf(file, "tiller: BLAS calls of %s, process %d; host: %s\n", program_invocation_short_name,
+            getpid(), tl_host_blas.handle ? tl_host_blas.description : "no BLAS");
+    fprintf(file, "tiller: %-8s %-12s %12s %20s\n", "routine", "place", "calls", "multiply-adds");
+    for (int family = 0; family < FAMILIES; family++)
+        for (int type = 0; type < TYPES; type++)
+            for (dropin_place place = 0; place < PLACES; place++)
+                print_line(file, dropin_families[family].names[type], place,
+                           &tallies[place][family][type]);
+    for (dropin_place place = 0; place < PLACES; place++)
+        print_line(file, "total", place, &totals[place]);
+}
+
+/* A destructor runs after the program's exit handlers, whose calls then count too. */
+__attribute__((destructor)) static void write_report(void) {
+    static char buffer[1 << 16]; /* one write, so that processes can share the file */
+    if (!totals[ON_HOST].calls && !totals[ON_CORES].calls && !totals[ON_DEVICE].calls)
+        return;
+    FILE *file = *path ? fopen(path, "ae") : NULL;
+    if (file) {
+        setvbuf(file, buffer, _IOFBF, sizeof buffer);
+        print_report(file);
+        if (fclose(file) == 0)
+            return;
+    }
+    if (*path)
+        fprintf(stderr, "tiller: warning: cannot write the report to %s: %s\n", path,
+                strerror(errno));
+    print_report(stderr);
+}

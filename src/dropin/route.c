@@ -1,0 +1,91 @@
+/* The choice among the host BLAS, a cpu controller and the device. */
+#include "backend/cpu/blas.h"
+#include "core/workers.h"
+#include "dropin/controllers.h"
+#include "dropin/cost.h"
+#include "dropin/process.h"
+#include "dropin/report.h"
+#include "dropin/tiles.h"
+
+enum { MOST_IDLE = 64 };
+
+/* An error stays on its controller, so each call in progress has a controller to itself. */
+static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
+static tl_ctrl *idle[MOST_IDLE];
+static int idle_count;
+static atomic_bool warned;
+
+static tl_ctrl *open_cores(void) {
+    tl_ctrl *dev = tl_open(dropin.cores);
+    if (tl_ctrl_status(dev) != TL_OK) {
+        dropin_warn_once(&warned, "the host does the work");
+        tl_close(dev);
+        dev = tl_open("cpu");
+    }
+    if (tl_limit_threads(dev, dropin.threads) == TL_OK)
+        dropin_name_place(ON_CORES, tl_device_name(dev));
+    return dev;
+}
+
+static tl_ctrl *take_cores(void) {
+    pthread_mutex_lock(&idle_lock);
+    tl_ctrl *dev = idle_count ? idle[--idle_count] : open_cores();
+    pthread_mutex_unlock(&idle_lock);
+    return dev;
+}
+
+static void give_back(tl_ctrl *dev) {
+    pthread_mutex_lock(&idle_lock);
+    const bool kept = idle_count < MOST_IDLE;
+    if (kept)
+        idle[idle_count++] = dev;
+    pthread_mutex_unlock(&idle_lock);
+    if (!kept)
+        tl_close(dev);
+}
+
+static bool try_cores(const dropin_call *call) {
+    tl_ctrl *dev = take_cores();
+    const double start = tl_now();
+    const tl_status status = dropin_run_in_place(dev, call);
+    if (status == TL_OK)
+        dropin_learn(call, dropin.threads, tl_now() - start);
+    else
+        dropin_warn_once(&warned, "the host does the work");
+    give_back(dev);
+    return status == TL_OK;
+}
+
+/* Such a call is a serial loop, in which each step sees the one before. */
+static bool has_zero_increment(const dropin_call *call) {
+    for (int k = 0; k < OPERANDS; k++)
+        if (dropin_family_of(call)->operands[k].storage == VECTOR && !call->step[k])
+            return true;
+    return false;
+}
+
+static dropin_place run(const dropin_call *call) {
+    /* A host BLAS that shares the program's namespace may call its own routines through here. */
+    if (has_zero_increment(call) || tl_is_inside_host_blas())
+        return ON_HOST;
+    const bool only_scales = dropin_level(call) > 1 && dropin_has_no_product(call);
+    const bool host_can = only_scales || dropin.host[call->family][call->type - TL_F32];
+    const bool large = !only_scales && dropin_nanoseconds(call) >= dropin.large_nanoseconds;
+    if (host_can && !large && !dropin.forced)
+        return ON_HOST;
+    const int begun = dropin_begin_work();
+    const dropin_place place = (large || dropin.forced) && dropin_try_device(call) ? ON_DEVICE
+                               : try_cores(call)                                   ? ON_CORES
+                                                                                   : ON_HOST;
+    dropin_end_work(begun);
+    if (place == ON_HOST && !host_can)
+        dropin_give_up(call);
+    return place;
+}
+
+bool dropin_offload(const dropin_call *call) {
+    dropin_set_up();
+    const dropin_place place = run(call);
+    dropin_count(call, place);
+    return place != ON_HOST;
+}

@@ -1,0 +1,119 @@
+/* Wrapping a call's arrays, or private copies of them, and committing the results. */
+#include "dropin/tiles.h"
+#include "dropin/families.h"
+#include "dropin/process.h"
+#include <stdio.h>
+
+typedef struct {
+    dropin_block block;
+    dropin_role role; /* 0 for an operand that is absent, or that an alpha of 0 leaves unread */
+    tl_tile whole;
+    void *copy;
+    dropin_buffer own;
+} placed;
+
+static dropin_role role_of(const dropin_call *call, int index) {
+    const dropin_role role = dropin_family_of(call)->operands[index].role;
+    if (dropin_level(call) == 1)
+        return role;
+    if (role == READ)
+        return dropin_has_no_product(call) ? 0 : READ;
+    const bool cleared = call->beta && dropin_equals(dropin_scalar_type(call, BETA), call->beta, 0);
+    return role && cleared ? WRITTEN : role;
+}
+
+static tl_tile wrap(const placed *operand, void *data, int64_t ld) {
+    const dropin_block *block = &operand->block;
+    return tl_wrap_as(block->type,
+                      (tl_layout){TL_COL_MAJOR, block->rows, block->cols, ld,
+                                  .read_only = !(operand->role & WRITTEN)},
+                      data);
+}
+
+/* A wrap is refused if it shares elements with another and either is written: in one call, or where
+ * two threads use the two triangles of one array. A copy then stands in. */
+static tl_status place(placed *operand, dropin_buffer *landing) {
+    const dropin_block *block = &operand->block;
+    /* A download would also rewrite the other triangle. */
+    const bool lands = landing && operand->role & WRITTEN && (operand->role & READ || block->uplo);
+    if (!lands && (operand->whole = wrap(operand, block->data, block->ld)).slot)
+        return TL_OK;
+    dropin_buffer *buffer = lands ? landing : &operand->own;
+    TL_TRY(dropin_reserve(buffer, block));
+    operand->copy = buffer->data;
+    if (operand->role & READ)
+        dropin_pack(block, operand->copy);
+    operand->whole = wrap(operand, operand->copy, 0);
+    return tl_tile_status(operand->whole);
+}
+
+/* Inputs come first: they may overlap each other, and can go up while an output is packed. */
+static tl_status place_all(tl_ctrl *dev, const dropin_call *call, placed *operands,
+                           dropin_buffer *landing) {
+    for (int k = 0; k < OPERANDS; k++)
+        if (dropin_family_of(call)->operands[k].role == READ) {
+            TL_TRY(place(&operands[k], NULL));
+            if (landing && operands[k].role && dropin_level(call) == 3)
+                TL_TRY(tl_attach(dev, operands[k].whole));
+        }
+    for (int k = 0, outputs = 0; k < OPERANDS; k++)
+        if (operands[k].role & WRITTEN) /* swap and the rotations have two */
+            TL_TRY(place(&operands[k], landing && outputs++ ? &operands[k].own : landing));
+    return TL_OK;
+}
+
+static tl_status submit(tl_ctrl *dev, const dropin_call *call, const placed *operands) {
+    tl_tile tiles[OPERANDS];
+    for (int k = 0; k < OPERANDS; k++) {
+        const tl_tile whole = operands[k].whole;
+        tiles[k] = call->step[k] < 0 ? tl_cols(whole, whole.cols - 1, whole.cols, -1) : whole;
+    }
+    return dropin_submit(dev, call, tiles);
+}
+
+/* The first of a call's failures, which is the cause of the others. */
+typedef struct {
+    tl_status status;
+    char message[512];
+} outcome;
+
+static tl_status note(outcome *first, tl_status status) {
+    if (first->status == TL_OK && (first->status = status) != TL_OK)
+        snprintf(first->message, sizeof first->message, "%s", tl_error());
+    return status;
+}
+
+static tl_status run(tl_ctrl *dev, const dropin_call *call, dropin_buffer *landing) {
+    placed operands[OPERANDS];
+    for (int k = 0; k < OPERANDS; k++)
+        operands[k] = (placed){dropin_block_of(call, k), .role = role_of(call, k)};
+    outcome first;
+    first.status = TL_OK;
+    if (note(&first, place_all(dev, call, operands, landing)) == TL_OK)
+        note(&first, submit(dev, call, operands));
+    note(&first, tl_wait(dev));
+    bool spoiled = false;
+    for (const placed *operand = operands; operand < operands + OPERANDS; operand++)
+        if (operand->whole.slot && note(&first, tl_free(operand->whole)) != TL_OK)
+            spoiled |= operand->role == UPDATED && !operand->copy && first.status != TL_NO_MEMORY;
+    for (placed *operand = operands; operand < operands + OPERANDS; operand++) {
+        if (first.status == TL_OK && operand->copy && operand->role & WRITTEN)
+            dropin_unpack(&operand->block, operand->copy);
+        dropin_free_buffer(&operand->own);
+    }
+    if (first.status == TL_OK)
+        return TL_OK;
+    tl_fail(first.status, "%s on %s: %s", dropin_name(call), tl_device_name(dev), first.message);
+    if (spoiled)
+        dropin_give_up(call);
+    return first.status;
+}
+
+tl_status dropin_run_in_place(tl_ctrl *dev, const dropin_call *call) {
+    TL_TRY(tl_ctrl_status(dev));
+    return run(dev, call, NULL);
+}
+
+tl_status dropin_run_apart(tl_ctrl *dev, const dropin_call *call, dropin_buffer *landing) {
+    return run(dev, call, landing);
+}

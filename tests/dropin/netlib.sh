@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# The netlib testers pass on the drop-in, and their calls ran where they should.
+#
+#   netlib.sh DROPIN_FOLDER HAS_DEVICE_PROGRAM
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/common.sh"
+
+testers=${TILLER_SHARED:-$(dirname "$0")/../../../shared}/tools/netlib-testers
+[[ -x $testers ]] || skip "$testers is missing"
+[[ -n ${NETLIB_TESTERS:-} || -x $(reference_folder blas)/xblat1d ]] || skip "libblas-test is not installed"
+
+place=host
+if [[ ${TILLER_OFFLOAD:-} == always ]]; then
+    place=$TILLER_DEVICE
+    if ! "$2" "$place" && [[ ${TL_TEST_NEED_DEVICE:-0} == 0 ]]; then
+        skip "$place is missing"
+    fi
+fi
+
+"$testers" "$dropin" | tee "$work/log" || fail "the testers failed"
+read -r passed _ < <(tail -n 1 "$work/log")
+((passed >= 566)) || fail "only $passed passed"
+
+# Calls with an increment of 0 stay on the host; gemmtr, which it may lack, is not among the tests.
+elsewhere=$(awk -v place="$place" '$4 ~ /^[0-9]+$/ && $2 != "total" && $3 != place' "$TILLER_REPORT")
+[[ -z $elsewhere ]] || fail "calls did not run on $place: $elsewhere"
+(($(calls total "$place") > 100000)) || fail "too few calls ran on $place"
