@@ -2,7 +2,7 @@ set(folder ${PROJECT_BINARY_DIR}/dropin)
 set(reference /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas/libblas.so.3)
 set(forced TILLER_OFFLOAD=always)
 
-foreach(name routines)
+foreach(name routines edges)
   tiller_test_program(dropin-${name} ${name}.c libraries.c)
   target_compile_definitions(test-dropin-${name} PRIVATE REFERENCE_BLAS="${reference}")
   add_dependencies(test-dropin-${name} dropin)
@@ -11,6 +11,18 @@ foreach(name routines)
   tiller_test(dropin-${name}.novendor ${run} ENVIRONMENT TILLER_VENDOR=off)
   tiller_test_on_devices(dropin-${name} EXCEPT opencl ENVIRONMENT ${forced})
 endforeach()
+
+tiller_test_program(dropin-device device.c products.c LIBRARIES dropin_objects)
+tiller_test(dropin-device LABELS sim)
+
+add_executable(test-dropin-client client.c products.c)
+target_include_directories(test-dropin-client PRIVATE ..)
+target_link_libraries(test-dropin-client PRIVATE dropin Threads::Threads ${CMAKE_DL_LIBS})
+tiller_test_program(dropin-neighbour neighbour.c)
+target_compile_definitions(test-dropin-neighbour PRIVATE REFERENCE_BLAS="${reference}"
+                                                         CLIENT="$<TARGET_FILE:test-dropin-client>")
+add_dependencies(test-dropin-neighbour test-dropin-client)
+tiller_test(dropin-neighbour)
 
 # Other people's programs cannot load a library that was built with a sanitizer.
 if(TILLER_SANITIZE)

@@ -1,0 +1,181 @@
+/* Values that the netlib testers lack, and on which BLAS libraries are known to differ. */
+#include "dropin/libraries.h"
+#include <sys/mman.h>
+
+enum { ROW_MAJOR = 101, COL_MAJOR = 102, NO_TRANS = 111, UPPER = 121, LOWER = 122, NON_UNIT = 131 };
+
+#define FROM(which, Result, parameters, ...) ((Result(*) parameters)symbol_in(which, __VA_ARGS__))
+#define VECTOR                               int, const void *, int
+#define AND_VECTOR                           const void *, int
+
+static void assert_same(double got, double wanted, double tolerance) {
+    if (got != wanted && !(isnan(got) && isnan(wanted)) &&
+        !(fabs(got - wanted) <= tolerance * fabs(wanted)))
+        fail_test("%.17g, not %.17g", got, wanted);
+}
+
+static void scaling_by_zero_keeps_nan(void **state) {
+    (void)state;
+    double x[] = {NAN, INFINITY, 3, 4}, z[] = {NAN, 1, 3, 4}, parts[] = {INFINITY, 1};
+    FROM(DROPIN, void, (int, double, AND_VECTOR), "cblas_dscal")(4, 0, x, 1);
+    assert_true(isnan(x[0]) && isnan(x[1]) && x[2] == 0);
+    FROM(DROPIN, void, (int, const void *, AND_VECTOR), "cblas_zscal")(2, (double[]){0, 0}, z, 1);
+    assert_true(isnan(z[0]) && isnan(z[1]) && z[2] == 0);
+    FROM(DROPIN, void, (int, double, AND_VECTOR), "cblas_zdscal")(1, 0, parts, 1);
+    assert_true(isnan(parts[0]) && parts[1] == 0);
+}
+
+static void norms_keep_their_range(void **state) {
+    (void)state;
+    static const double scales[] = {1e200, 1e-200, 1e307, 1e-310};
+    for (int k = 0; k < COUNT_OF(scales); k++)
+        for (int step = -1; step <= 1; step += 2) {
+            const double x[] = {3 * scales[k], 4 * scales[k]};
+            assert_same(FROM(DROPIN, double, (VECTOR), "cblas_dnrm2")(2, x, step), 5 * scales[k],
+                        1e-13);
+            assert_same(FROM(DROPIN, double, (VECTOR), "cblas_dznrm2")(1, x, step), 5 * scales[k],
+                        1e-13);
+        }
+    static const float singles[] = {1e30f, 1e-30f};
+    for (int k = 0; k < COUNT_OF(singles); k++) {
+        const float x[] = {3 * singles[k], 4 * singles[k]};
+        assert_same(FROM(DROPIN, float, (VECTOR), "cblas_snrm2")(2, x, 1), 5 * singles[k], 1e-6);
+        assert_same(FROM(DROPIN, float, (VECTOR), "cblas_scnrm2")(1, x, 1), 5 * singles[k], 1e-6);
+    }
+}
+
+static void iamax_takes_the_first_and_passes_over_nan(void **state) {
+    (void)state;
+    for (int round = 0; round < 200; round++) {
+        const char letter = "sdcz"[round % 4];
+        const number_type type = type_of_letter(letter);
+        const int n = (int)random_between(1, round % 3 ? 70 : 3000),
+                  step = (int)random_between(1, 2);
+        void *x = test_allocate((size_t)n * step, type.bytes);
+        for (int k = 0; k < n * step * type.parts; k++)
+            set_real(type, x, k,
+                     random_one_in(9) ? NAN : (double)random_between(-n / 8 - 1, n / 8 + 1));
+        test_case("i%camax of %d, step %d", letter, n, step);
+        assert_int_equal(FROM(DROPIN, size_t, (VECTOR), "cblas_i%camax", letter)(n, x, step),
+                         FROM(REFERENCE, size_t, (VECTOR), "cblas_i%camax", letter)(n, x, step));
+        free(x);
+    }
+}
+
+/* Pairs of values, through rotg and rotmg. */
+static void rotations_match_the_reference(void **state) {
+    (void)state;
+    static const double values[] = {0, 1, -2, 0.3, 3e200, -4e-200},
+                        weights[] = {0, 1, -2, 0.3, 1e9, 2e-9};
+    for (int k = 0; k < 36; k++) {
+        double out[2][19];
+        test_case("pair %d", k);
+        for (library which = DROPIN; which <= REFERENCE; which++) {
+            const double a = values[k / 6], b = values[k % 6];
+            double *v = memcpy(out[which],
+                               (double[19]){a, b, [4] = a, a / 2, b, -b, [11] = weights[k / 6],
+                                            fabs(weights[k % 6]), 2},
+                               sizeof *out);
+            FROM(which, void, (void *, void *, void *, void *), "drotg_")(v, v + 1, v + 2, v + 3);
+            FROM(which, void, (void *, void *, void *, void *), "cblas_zrotg")
+            (v + 4, v + 6, v + 8, v + 9);
+            FROM(which, void, (void *, void *, void *, double, void *), "cblas_drotmg")
+            (v + 11, v + 12, v + 13, 3, v + 14);
+        }
+        for (int at = 0; at < 19; at++)
+            assert_same(out[DROPIN][at], out[REFERENCE][at], 1e-14);
+    }
+}
+
+#define GEMM_TAIL const void *, AND_VECTOR, AND_VECTOR, const void *, AND_VECTOR
+
+static void gemmtr_is_one_triangle_of_gemm(void **state) {
+    (void)state;
+    enum { MOST = 24, REALS = 2 * MOST * MOST };
+    static double a[REALS], b[REALS], c[REALS], whole[REALS], before[REALS];
+    for (int round = 0; round < 40; round++) {
+        const int layout = (int)random_between(ROW_MAJOR, COL_MAJOR),
+                  uplo = (int)random_between(UPPER, LOWER);
+        const int n = (int)random_between(0, MOST), k = (int)random_between(0, MOST);
+        const int transa = NO_TRANS + round % 3, transb = NO_TRANS + round / 3 % 3;
+        const double alpha[] = {(double)random_between(0, 2), round % 2},
+                     beta[] = {(double)random_between(0, 2), 0};
+        for (int at = 0; at < REALS; at++) {
+            a[at] = (double)random_between(-3, 3), b[at] = (double)random_between(-3, 3);
+            c[at] = whole[at] = before[at] = (double)random_between(-3, 3);
+        }
+        FROM(REFERENCE, void, (int, int, int, int, int, int, GEMM_TAIL), "cblas_zgemm")
+        (layout, transa, transb, n, n, k, alpha, a, MOST, b, MOST, beta, whole, MOST);
+        FROM(DROPIN, void, (int, int, int, int, int, int, GEMM_TAIL), "cblas_zgemmtr")
+        (layout, uplo, transa, transb, n, k, alpha, a, MOST, b, MOST, beta, c, MOST);
+        for (int at = 0; at < REALS; at++) {
+            const int line = at / 2 / MOST, place = at / 2 % MOST;
+            const bool inside =
+                (uplo == UPPER) == (layout == COL_MAJOR) ? place <= line : place >= line;
+            assert_same(c[at], inside ? whole[at] : before[at], 0);
+        }
+    }
+}
+
+static void one_call_may_pass_overlapping_arrays(void **state) {
+    (void)state;
+    enum { LENGTH = 100000 };
+    double *x = test_allocate(LENGTH + 1, sizeof *x);
+    for (int k = 0; k <= LENGTH; k++)
+        x[k] = k;
+    FROM(DROPIN, void, (int, double, AND_VECTOR, AND_VECTOR), "cblas_daxpy")
+    (LENGTH + 1, 2, x, 1, x, 1);
+    FROM(DROPIN, void, (VECTOR, AND_VECTOR), "cblas_dswap")(LENGTH, x, 1, x, 1);
+    FROM(DROPIN, void, (VECTOR, AND_VECTOR), "cblas_dcopy")(LENGTH, x + 1, 1, x, 1);
+    for (int k = 0; k < LENGTH; k++)
+        assert_same(x[k], 3 * (k + 1), 0);
+    free(x);
+    /* The vector lies in the triangle that the matrix does not use. */
+    double shared[] = {2, 5, 7, 0, 3, 4, 0, 0, 0};
+    FROM(DROPIN, void, (int, int, int, int, VECTOR, AND_VECTOR), "cblas_dtrmv")
+    (COL_MAJOR, UPPER, NO_TRANS, NON_UNIT, 2, shared, 3, shared + 1, 1);
+    assert_true(shared[0] == 2 && shared[1] == 10 && shared[2] == 21);
+}
+
+static void offsets_may_pass_2_to_the_31(void **state) {
+    (void)state;
+    enum { STEP = (1 << 30) + 1 };
+    const size_t bytes = (2 * (size_t)STEP + 8) * sizeof(float);
+    float *far = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (far == MAP_FAILED)
+        skip();
+    float *last = far + 2 * (size_t)STEP, y[3], identity[9] = {[0] = 1, [4] = 1, [8] = 1};
+    *far = 1, far[STEP] = 2, *last = 4;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const float weighted = sign > 0 ? 421 : 124;
+        assert_same(FROM(DROPIN, float, (VECTOR, AND_VECTOR),
+                         "cblas_sdot")(3, far, sign * STEP, (float[]){1, 10, 100}, 1),
+                    weighted, 0);
+        FROM(DROPIN, void, (VECTOR, AND_VECTOR), "cblas_scopy")(3, far, sign * STEP, y, 1);
+        assert_same(y[0] + 10 * y[1] + 100 * y[2], weighted, 0);
+        FROM(DROPIN, void, (int, int, int, int, float, AND_VECTOR, AND_VECTOR, float, AND_VECTOR),
+             "cblas_sgemv")
+        (COL_MAJOR, NO_TRANS, 3, 3, 1, identity, 3, far, sign * STEP, 0, y, 1);
+        assert_same(y[0] + 10 * y[1] + 100 * y[2], weighted, 0);
+    }
+    assert_int_equal(FROM(DROPIN, size_t, (VECTOR), "cblas_isamax")(3, far, STEP), 2);
+    FROM(DROPIN, void,
+         (int, int, int, int, int, int, float, AND_VECTOR, AND_VECTOR, float, AND_VECTOR),
+         "cblas_sgemm")
+    (COL_MAJOR, NO_TRANS, NO_TRANS, 1, 3, 3, 2, far, STEP, identity, 3, 0, far + 1, STEP);
+    assert_true(far[1] == 2 && far[STEP + 1] == 4 && last[1] == 8);
+    munmap(far, bytes);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {PLAIN_TEST(scaling_by_zero_keeps_nan),
+                                       PLAIN_TEST(norms_keep_their_range),
+                                       PLAIN_TEST(iamax_takes_the_first_and_passes_over_nan),
+                                       PLAIN_TEST(rotations_match_the_reference),
+                                       PLAIN_TEST(gemmtr_is_one_triangle_of_gemm),
+                                       PLAIN_TEST(one_call_may_pass_overlapping_arrays),
+                                       PLAIN_TEST(offsets_may_pass_2_to_the_31)};
+    load_libraries();
+    return RUN_TESTS(tests);
+}
