@@ -147,16 +147,17 @@ static void offsets_may_pass_2_to_the_31(void **state) {
         skip();
     float *last = far + 2 * (size_t)STEP, y[3], identity[9] = {[0] = 1, [4] = 1, [8] = 1};
     *far = 1, far[STEP] = 2, *last = 4;
-    for (int sign = -1; sign <= 1; sign += 2) {
-        const float weighted = sign > 0 ? 421 : 124;
+    for (int backwards = 0; backwards < 2; backwards++) {
+        const int step = backwards ? -STEP : STEP;
+        const float weighted = backwards ? 124 : 421;
         assert_same(FROM(DROPIN, float, (VECTOR, AND_VECTOR),
-                         "cblas_sdot")(3, far, sign * STEP, (float[]){1, 10, 100}, 1),
+                         "cblas_sdot")(3, far, step, (float[]){1, 10, 100}, 1),
                     weighted, 0);
-        FROM(DROPIN, void, (VECTOR, AND_VECTOR), "cblas_scopy")(3, far, sign * STEP, y, 1);
+        FROM(DROPIN, void, (VECTOR, AND_VECTOR), "cblas_scopy")(3, far, step, y, 1);
         assert_same(y[0] + 10 * y[1] + 100 * y[2], weighted, 0);
         FROM(DROPIN, void, (int, int, int, int, float, AND_VECTOR, AND_VECTOR, float, AND_VECTOR),
              "cblas_sgemv")
-        (COL_MAJOR, NO_TRANS, 3, 3, 1, identity, 3, far, sign * STEP, 0, y, 1);
+        (COL_MAJOR, NO_TRANS, 3, 3, 1, identity, 3, far, step, 0, y, 1);
         assert_same(y[0] + 10 * y[1] + 100 * y[2], weighted, 0);
     }
     assert_int_equal(FROM(DROPIN, size_t, (VECTOR), "cblas_isamax")(3, far, STEP), 2);
