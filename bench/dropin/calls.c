@@ -1,6 +1,6 @@
 /* Calls through the drop-in, beside the same calls to OpenBLAS.
  *
- *     dropin [small | large] */
+ *     dropin-calls [small | large] */
 #include "timing.h"
 #include <dlfcn.h>
 #include <stdio.h>
