@@ -2,7 +2,25 @@
 #ifndef TILLER_DROPIN_CONTROLLERS_H
 #define TILLER_DROPIN_CONTROLLERS_H
 
-#include "dropin/call.h"
+#include "dropin/cost.h"
+#include "dropin/process.h"
+
+/* OpenBLAS finds the start of a backward vector in 32-bit arithmetic. */
+DROPIN_INLINE bool dropin_reaches_far_back(const dropin_call *call) {
+    bool far = false;
+#pragma GCC unroll OPERANDS
+    for (int k = 0; k < OPERANDS; k++)
+        far |= dropin_family_of(call)->operands[k].storage == VECTOR &&
+               dropin_shape_of(call, k).cols * call->step[k] < INT32_MIN / 2;
+    return far;
+}
+
+/* Whether the call is small, and so can skip dropin_offload. */
+DROPIN_INLINE bool dropin_is_direct(const dropin_call *call) {
+    return dropin_nanoseconds(call) <
+               atomic_load_explicit(&dropin.direct_nanoseconds, memory_order_acquire) &&
+           !dropin_reaches_far_back(call);
+}
 
 /* route.c. Takes a checked call that is not empty, and runs it on a controller if that is best or
  * was asked for. False leaves it to the host: then nothing that it reads has changed, and the host

@@ -3,7 +3,7 @@
 #define TILLER_DROPIN_ENTRY_H
 
 #include "dropin/check.h"
-#include "dropin/cost.h"
+#include "dropin/controllers.h"
 #include "dropin/host.h"
 
 enum { ROW_MAJOR = 101, COL_MAJOR = 102 };
@@ -80,7 +80,7 @@ DROPIN_INLINE void dropin_run(const dropin_call *call) {
     if (dropin_is_empty(call))
         return;
     if (__builtin_expect(!call->conjugated && !dropin_has_no_product(call) &&
-                             dropin_is_direct(dropin_nanoseconds(call)) &&
+                             dropin_is_direct(call) &&
                              dropin.host[call->family][call->type - TL_F32],
                          1))
         dropin_call_host(call);

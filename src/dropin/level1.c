@@ -1,8 +1,6 @@
 /* Level 1 has no checks, and is often a few nanoseconds of work, so it has a typed path of its own.
  * The host BLAS does what it gets right, and plain loops the rest. */
 #include "dropin/controllers.h"
-#include "dropin/cost.h"
-#include "dropin/process.h"
 #include <stdlib.h>
 #include <tgmath.h>
 #include <tiller/each.h>
@@ -20,8 +18,7 @@ TL_DECLARE(tl_op_find_rotm);
         .family = id, .type = TYPE, .n = n, __VA_ARGS__                                            \
     }
 #define OFFLOADED(...)                                                                             \
-    (!dropin_is_direct(dropin_nanoseconds(DESCRIBED(__VA_ARGS__))) &&                              \
-     dropin_offload(DESCRIBED(__VA_ARGS__)))
+    (!dropin_is_direct(DESCRIBED(__VA_ARGS__)) && dropin_offload(DESCRIBED(__VA_ARGS__)))
 #define ON_X(first)       .data = {first, (void *)x}, .step = {1, incx}
 #define ON_X_AND_Y(first) .data = {(void *)(first), (void *)x, (void *)y}, .step = {1, incx, incy}
 

@@ -22,10 +22,6 @@ extern dropin_settings dropin __attribute__((visibility("hidden")));
 /* Reads the environment and loads the host BLAS, the first time. */
 void dropin_set_up(void);
 
-DROPIN_INLINE bool dropin_is_direct(double nanoseconds) {
-    return nanoseconds < atomic_load_explicit(&dropin.direct_nanoseconds, memory_order_acquire);
-}
-
 /* These bracket all use of controllers. Meanwhile fork waits, so that a child inherits no lock, and
  * the thread cannot be cancelled. They do not nest. */
 int dropin_begin_work(void);

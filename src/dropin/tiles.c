@@ -94,8 +94,8 @@ static tl_status run(tl_ctrl *dev, const dropin_call *call, dropin_buffer *landi
     note(&first, tl_wait(dev));
     bool spoiled = false;
     for (const placed *operand = operands; operand < operands + OPERANDS; operand++)
-        if (operand->whole.slot && note(&first, tl_free(operand->whole)) != TL_OK)
-            spoiled |= operand->role == UPDATED && !operand->copy && first.status != TL_NO_MEMORY;
+        if (operand->whole.slot && note(&first, tl_free(operand->whole)) == TL_POISONED)
+            spoiled |= operand->role == UPDATED && !operand->copy; /* half done, and in place */
     for (placed *operand = operands; operand < operands + OPERANDS; operand++) {
         if (first.status == TL_OK && operand->copy && operand->role & WRITTEN)
             dropin_unpack(&operand->block, operand->copy);

@@ -301,7 +301,9 @@ static void run_trial(trial *test, int most) {
               v['t'], v['T'], v['d'], real_at(test->type, test->scalar[0], 0),
               real_at(test->type, test->scalar[1], 0), test->arrays[0].step, test->arrays[1].step,
               test->arrays[2].step);
-    assert_close(test, call(test, DROPIN), call(test, REFERENCE), "result", 0);
+    /* Such a call changes nothing, and the reference's cblas_cgemv would never return. */
+    const bool is_empty = test->level == 2 && (!v['n'] || (has_word(test, 'm') && !v['m']));
+    assert_close(test, call(test, DROPIN), is_empty ? 0 : call(test, REFERENCE), "result", 0);
     for (array *each = test->arrays; each < test->arrays + test->array_count; each++) {
         for (size_t k = 0; k < each->elements * test->type.parts; k++)
             assert_close(test, real_at(test->type, each->data[DROPIN], k),
