@@ -115,7 +115,7 @@ TL_KERNEL(tl_op_decode_floats, (b, i, j), IN(uint32_t, sums), IN(tl_plane, table
           HINT(TL_CONJUGATES)) {
     const tl_real unit = (tl_real)(AT(rows, 0, i).unit * AT(cols, 0, j).unit);
     tl_real product[2] = {0, 0};
-    for (int part = 0; part < PARTS; part++)
+    EACH_SLOT(part, PARTS)
         product[part] =
             unit * integer_product(TILE_ARG(sums), TILE_ARG(table), i, PARTS * j + part);
     const T scaled = tl_mul(alpha, tl_make(product[0], product[1]));

@@ -35,7 +35,7 @@ TL_FUNCTION int verdict_on(tl_line a, tl_line b, int32_t magnitudes, double term
                            double tolerance) {
     const double error =
         TL_OUTWARD * (a.rounding * b.size + b.rounding * a.size + terms * a.rounding * b.rounding);
-    const double least_size = magnitudes * a.step * b.step / TL_OUTWARD;
+    const double least_size = magnitudes * a.step * b.step * (2 - TL_OUTWARD);
     if (!a.is_usable || !b.is_usable)
         return TL_OUT_OF_RANGE;
     if (!(error <= tolerance * least_size))
