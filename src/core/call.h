@@ -92,8 +92,10 @@ tl_status tl_progress(const tl_run *run, double fraction);
 bool tl_may_wait(void);
 /* Whether the call is a step of a recorded sequence. */
 bool tl_is_replaying(void);
-/* The controller's setting when the call was submitted. A change holds for nested calls. */
-tl_gemm_route *tl_current_gemm_route(void);
+/* The controller's setting when the call was submitted, unless a variant that it is nested in has
+ * kept its float products to the float units. */
+tl_gemm_route tl_current_gemm_route(void);
+void tl_keep_to_float_units(void);
 /* The memory that scratch could take without evicting a tile. On the host this reads files. */
 uint64_t tl_free_bytes(const tl_run *run);
 /* Adds a line to the trace, if there is one, that says why the variant does what it does. */

@@ -89,8 +89,8 @@ static void trace(const tl_frame *frame, const tl_call *call, const char *name, 
 
 tl_status tl_dispatch(tl_job *job, const tl_call *call, const tl_array *arrays, bool may_wait) {
     tl_thread_state *thread = &tl_thread;
-    tl_frame frame = {job, thread->frame, NULL, thread->frame ? thread->frame->depth + 1 : 0,
-                      may_wait};
+    tl_frame frame = {job,      thread->frame, NULL, thread->frame ? thread->frame->depth + 1 : 0,
+                      may_wait, false};
     const bool special = job->special.run && call == &job->call;
     const char *name = special ? job->special.name : call->kernel->name, *label = NULL;
     const bool traced = tl_tracing(), timed = !special && call->kernel->listed && job->dev->on_host;

@@ -52,6 +52,7 @@ typedef struct tl_frame {
     tl_storage *scratch;
     int depth;
     bool may_wait;
+    bool keeps_to_float_units; /* in the calls that it makes */
 } tl_frame;
 
 typedef struct {

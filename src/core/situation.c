@@ -16,8 +16,15 @@ bool tl_is_replaying(void) {
     return tl_thread.frame->job->special.is_replay;
 }
 
-tl_gemm_route *tl_current_gemm_route(void) {
-    return &tl_thread.frame->job->gemm_route;
+tl_gemm_route tl_current_gemm_route(void) {
+    for (const tl_frame *frame = tl_thread.frame->parent; frame; frame = frame->parent)
+        if (frame->keeps_to_float_units)
+            return TL_ROUTE_VENDOR;
+    return tl_thread.frame->job->gemm_route;
+}
+
+void tl_keep_to_float_units(void) {
+    tl_thread.frame->keeps_to_float_units = true;
 }
 
 void tl_trace_note(const tl_run *run, const char *format, ...) {

@@ -13,7 +13,8 @@ static tl_status unpack(tl_ctrl *dev, tl_tile words, int64_t plane, int64_t firs
     return tl_launch(dev, &tl_op_bytes_to_floats, tl_each(words), words, floats);
 }
 
-static tl_status multiply_pieces(const tl_run *run) {
+static tl_status product_by_floats(const tl_run *run) {
+    tl_keep_to_float_units();
     const tl_tile left = tl_run_tile(run, TL_EXACT_LEFT), right = tl_run_tile(run, TL_EXACT_RIGHT),
                   sums = tl_run_tile(run, TL_EXACT_SUMS);
     const int64_t most = TL_MIN(left.cols, PIECE_WORDS);
@@ -30,14 +31,6 @@ static tl_status multiply_pieces(const tl_run *run) {
                              first ? UINT32_MAX : 0));
         }
     return TL_OK;
-}
-
-static tl_status product_by_floats(const tl_run *run) {
-    tl_gemm_route *route = tl_current_gemm_route(), given = *route;
-    *route = TL_ROUTE_VENDOR;
-    const tl_status status = multiply_pieces(run);
-    *route = given;
-    return status;
 }
 
 TL_BUILTIN_VARIANT(tl_op_exact_product, "any", "by floats", product_by_floats, 0, 0)

@@ -1,6 +1,7 @@
 #include "residue/engine.h"
 #include "ops/exact_product.h"
 #include <stdlib.h>
+#include <tiller/blas.h>
 
 TL_DECLARE(tl_op_residue_table);
 
@@ -9,6 +10,11 @@ static const uint64_t small_workspace = 16 << 20;
 
 static bool has_vector_units(const tl_run *run) {
     return tl_queue_of(run->dev)->integer_units.kind == TL_VECTOR_UNITS;
+}
+
+/* Whether the words of B lie as B does by rows, and no line needs padding. */
+static bool goes_across(const tl_engine *engine) {
+    return has_vector_units(engine->run) || engine->scheme.format == TL_DOUBLES;
 }
 
 int tl_lanes(const tl_run *run) {
@@ -36,15 +42,17 @@ tl_gemm_tiles tl_gemm_tiles_of(const tl_run *run, int64_t matrix) {
 static tl_status take_scratch(tl_engine *engine) {
     const int planes = engine->scheme.planes;
     const int64_t words = tl_line_words(engine, engine->scheme.depth), cols = engine->block_cols;
-    const bool across = has_vector_units(engine->run);
+    const bool across = goes_across(engine);
+    const tl_type word = engine->scheme.format == TL_DOUBLES ? TL_F64 : TL_U32;
     /* Rows that are a power of two apart would crowd a few sets of the cache. */
     const int64_t pitch = words + (across && words % 256 == 0 ? TL_EXACT_GRAIN : 0);
     const tl_tile tiles[] = {
         engine->table = tl_new(TL_STRUCT(tl_plane), 1, planes + 1),
         engine->left =
-            tl_new_batch(TL_U32, tl_left_planes(engine->scheme), engine->panel_rows, pitch),
-        engine->right = tl_new_batch(TL_U32, planes, across ? words : cols, across ? cols : words),
-        engine->sums = tl_new_batch(TL_U32, planes, engine->block_rows, cols)};
+            tl_new_batch(word, tl_left_planes(engine->scheme), engine->panel_rows, pitch),
+        engine->right = tl_new_batch(word, tl_right_planes(engine->scheme), across ? words : cols,
+                                     across ? cols : words),
+        engine->sums = tl_new_batch(word, planes, engine->block_rows, cols)};
     for (size_t failed = 0; failed < TL_LENGTH(tiles); failed++)
         if (!tiles[failed].slot) {
             for (size_t k = 0; k < TL_LENGTH(tiles); k++)
@@ -124,15 +132,15 @@ static void set_space(tl_encode_job *job, int lanes) {
 
 static tl_status encode(walk *at, bool is_right) {
     const tl_engine *engine = at->engine;
-    const bool vectors = has_vector_units(engine->run);
+    const bool across = goes_across(engine);
     const tl_interval depth = in_entries(at, at->depth);
     const int64_t padded = tl_line_words(engine, at->depth.count);
     const int64_t words =
-        vectors ? tl_pieces(at->depth.count, tl_entries_per_word(at->scheme)) : padded;
+        across ? tl_pieces(at->depth.count, tl_entries_per_word(at->scheme)) : padded;
     const int64_t cols = tl_round_up(at->cols.count, TL_EXACT_GRAIN);
     tl_encode_job job;
     job.how =
-        (tl_encoding){at->scheme.format, is_right, vectors && !is_right, vectors && is_right, 0, 0};
+        (tl_encoding){at->scheme.format, is_right, across && !is_right, across && is_right, 0, 0};
     job.lines = is_right ? in_entries(at, at->cols) : at->panel;
     job.source = tl_block(is_right ? tl_transposed(at->tiles->B) : at->tiles->A, job.lines.first,
                           depth.first, job.lines.count, depth.count);
@@ -141,11 +149,11 @@ static tl_status encode(walk *at, bool is_right) {
     if (!is_right) {
         job.words = corner_of(engine->left, tl_left_planes(at->scheme), at->panel.count, padded);
         at->left = tl_cols(job.words, 0, words, 1);
-    } else if (vectors) {
-        job.words = corner_of(engine->right, at->scheme.planes, words, cols);
+    } else if (across) {
+        job.words = corner_of(engine->right, tl_right_planes(at->scheme), words, cols);
         at->right = tl_transposed(job.words);
     } else {
-        at->right = job.words = corner_of(engine->right, at->scheme.planes, cols, words);
+        at->right = job.words = corner_of(engine->right, tl_right_planes(at->scheme), cols, words);
     }
     set_space(&job, tl_lanes(engine->run));
     *(is_right ? &at->has_right : &at->has_left) = true;
@@ -166,8 +174,11 @@ static tl_status multiply_block(walk *at, tl_interval rows) {
     const tl_block_job job = {
         index, rows, in_entries(at, at->cols), at->depth.first == 0,
         corner_of(engine->sums, at->scheme.planes, rows.count, at->right.rows)};
-    TL_TRY(tl_exact_product(engine->run->dev, &left, &at->right, &job.sums,
-                            at->scheme.format == TL_HALVES));
+    tl_ctrl *dev = engine->run->dev;
+    TL_TRY(
+        at->scheme.format == TL_DOUBLES
+            ? tl_gemm(dev, 1, left, tl_transposed(at->right), 0, job.sums)
+            : tl_exact_product(dev, &left, &at->right, &job.sums, at->scheme.format == TL_HALVES));
     TL_TRY(codec->decode(codec->context, &job));
     at->done += (double)rows.count * at->cols.count * at->depth.count;
     const bool reports =

@@ -9,7 +9,7 @@
 
 typedef struct {
     tl_word_format format;
-    int planes;    /* of B and of the sums */
+    int planes;    /* of the sums */
     int64_t depth; /* the most terms in one sum */
 } tl_scheme;
 
@@ -17,7 +17,13 @@ static inline int tl_left_planes(tl_scheme scheme) {
     return scheme.format == TL_LIMBS ? 1 : scheme.planes;
 }
 
+static inline int tl_right_planes(tl_scheme scheme) {
+    return scheme.format == TL_DOUBLES ? 1 : scheme.planes;
+}
+
 static inline int tl_entries_per_word(tl_scheme scheme) {
+    if (scheme.format == TL_DOUBLES)
+        return 1;
     return scheme.format == TL_HALVES || scheme.format == TL_LIMBS ? 2 : 4;
 }
 

@@ -48,13 +48,15 @@ void tl_choose_blocks(tl_engine *engine) {
 /* Of A, B and the sums. */
 static void count_bytes(const tl_engine *engine, uint64_t bytes[3]) {
     const int64_t words = tl_line_words(engine, engine->scheme.depth) + TL_EXACT_GRAIN;
-    /* Without integer units, a block of one plane is also held as floats. */
-    const bool by_floats = tl_queue_of(engine->run->dev)->integer_units.kind == TL_NO_INTEGER_UNITS;
-    bytes[0] =
-        4 * words *
-        (tl_left_planes(engine->scheme) * engine->panel_rows + 4 * by_floats * engine->block_rows);
-    bytes[1] = 4 * words * (engine->scheme.planes + 4 * by_floats) * engine->block_cols;
-    bytes[2] = 4 * (engine->scheme.planes + by_floats) * engine->block_rows * engine->block_cols;
+    const tl_scheme scheme = engine->scheme;
+    const int size = scheme.format == TL_DOUBLES ? 8 : 4;
+    /* Without integer units, a block of one plane of bytes is also held as floats. */
+    const bool by_floats =
+        size == 4 && tl_queue_of(engine->run->dev)->integer_units.kind == TL_NO_INTEGER_UNITS;
+    bytes[0] = size * words *
+               (tl_left_planes(scheme) * engine->panel_rows + 4 * by_floats * engine->block_rows);
+    bytes[1] = size * words * (tl_right_planes(scheme) + 4 * by_floats) * engine->block_cols;
+    bytes[2] = size * (scheme.planes + by_floats) * engine->block_rows * engine->block_cols;
 }
 
 uint64_t tl_workspace_bytes(const tl_engine *engine) {

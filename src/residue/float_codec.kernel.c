@@ -58,6 +58,13 @@ TL_FUNCTION void load_word(double *x, const tl_encoding how, TILE_PARAM(const T,
     }
 }
 
+/* Every step is exact. rint follows the rounding mode, and so does what compilers make of round. */
+TL_FUNCTION int64_t nearest_integer(double x) {
+    const int64_t whole = (int64_t)x;
+    const double rest = x - (double)whole;
+    return whole + (rest > 0.5) - (rest < -0.5);
+}
+
 TL_KERNEL(tl_op_encode_floats, (b, i, j), IN(T, source), IN(tl_line, lines), IN(tl_plane, table),
           OUT(uint32_t, words), VAL(tl_encoding, how), HINT(TL_CONJUGATES)) {
     const int64_t first = j * LANES;
@@ -71,9 +78,9 @@ TL_KERNEL(tl_op_encode_floats, (b, i, j), IN(T, source), IN(tl_line, lines), IN(
                 uint32_t word = 0;
                 EACH_SLOT(slot, 4) word |= (uint32_t)fmin(fabs(x[slot]), 127.0) << 8 * slot;
                 AT(words, 0, row, first + lane) = word;
-            } else { /* round, unlike rint, ignores the rounding mode */
+            } else {
                 EACH_SLOT(slot, 4)
-                set_limbs(&limbs, slot, lane, (uint64_t)(int64_t)round(x[slot]) + TL_FLOAT_OFFSET);
+                set_limbs(&limbs, slot, lane, (uint64_t)nearest_integer(x[slot]) + TL_FLOAT_OFFSET);
             }
         }
         if (how.format != TL_MAGNITUDES)
@@ -116,8 +123,7 @@ TL_KERNEL(tl_op_decode_floats, (b, i, j), IN(uint32_t, sums), IN(tl_plane, table
     const tl_real unit = (tl_real)(AT(rows, 0, i).unit * AT(cols, 0, j).unit);
     tl_real product[2] = {0, 0};
     EACH_SLOT(part, PARTS)
-        product[part] =
-            unit * integer_product(TILE_ARG(sums), TILE_ARG(table), i, PARTS * j + part);
+    product[part] = unit * integer_product(TILE_ARG(sums), TILE_ARG(table), i, PARTS * j + part);
     const T scaled = tl_mul(alpha, tl_make(product[0], product[1]));
     PUT(C,
         tl_is_zero(beta)                ? scaled

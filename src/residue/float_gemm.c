@@ -155,11 +155,8 @@ static tl_status multiply_refused_blocks(const tl_float_product *work) {
 }
 
 tl_status tl_finish_float_product(tl_float_product *work) {
-    tl_gemm_route *route = tl_current_gemm_route(), given = *route;
-    *route = TL_ROUTE_VENDOR;
-    const tl_status status = multiply_refused_blocks(work);
-    *route = given;
-    TL_TRY(status);
+    tl_keep_to_float_units();
+    TL_TRY(multiply_refused_blocks(work));
     return tl_run_engine(&work->engine, work->engine.scheme, &work->tiles,
                          &(tl_codec){work, encode, decode, is_refused});
 }

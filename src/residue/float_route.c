@@ -14,7 +14,7 @@ static int64_t least_size(tl_ctrl *dev, tl_type type) {
 }
 
 static int64_t least_fast_gemm(tl_ctrl *dev, tl_type type) {
-    const tl_gemm_route route = *tl_current_gemm_route();
+    const tl_gemm_route route = tl_current_gemm_route();
     const int64_t size = route == TL_ROUTE_RESIDUE ? LEAST_FORCED_LEVEL3 : least_size(dev, type);
     return size && route != TL_ROUTE_VENDOR && !tl_is_replaying() ? size : INT64_MAX;
 }
@@ -80,7 +80,7 @@ static tl_status multiply(const tl_run *run, tl_float_product *work) {
 }
 
 static tl_status guarded_gemm(const tl_run *run) {
-    const tl_gemm_route route = *tl_current_gemm_route();
+    const tl_gemm_route route = tl_current_gemm_route();
     const int64_t least = least_size(run->dev, run->arrays[TL_GEMM_C].type);
     if (route != TL_ROUTE_RESIDUE && !least)
         return TL_DECLINED;

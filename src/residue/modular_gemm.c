@@ -4,6 +4,8 @@
 
 TL_DECLARE(tl_op_encode_modular);
 TL_DECLARE(tl_op_decode_modular);
+TL_DECLARE(tl_op_encode_doubles);
+TL_DECLARE(tl_op_decode_doubles);
 TL_DECLARE(tl_op_modular_gemm_by_element);
 TL_DECLARE(tl_op_modular_partial_sums);
 
@@ -29,6 +31,11 @@ typedef struct {
 
 static tl_status encode(void *context, const tl_encode_job *job) {
     const product *work = context;
+    if (job->how.format == TL_DOUBLES)
+        return tl_launch_costing(work->engine.run->dev, &tl_op_encode_doubles, job->space,
+                                 job->nanoseconds,
+                                 TL_ARGUMENTS(job->source, job->words, TL_BY_VALUE(job->how),
+                                              TL_BY_VALUE(work->modulus)));
     return tl_launch_costing(work->engine.run->dev, &tl_op_encode_modular, job->space,
                              job->nanoseconds,
                              TL_ARGUMENTS(job->source, work->engine.table, job->words,
@@ -40,12 +47,18 @@ static tl_status decode(void *context, const tl_block_job *job) {
     const tl_run *run = work->engine.run;
     const tl_tile C =
         tl_block(work->tiles.C, job->rows.first, job->cols.first, job->rows.count, job->cols.count);
-    return tl_launch_costing(
-        run->dev, &tl_op_decode_modular, tl_over(1, C.rows, tl_pieces(C.cols, tl_lanes(run))),
-        0.1 * (job->sums.batch + 2) * tl_elements(&C),
-        TL_ARGUMENTS(job->sums, work->engine.table, scalar_of(run, TL_GEMM_ALPHA),
-                     job->is_first ? scalar_of(run, TL_GEMM_BETA) : TL_SCALAR(1), C,
-                     work->engine.scheme.format, TL_BY_VALUE(work->modulus)));
+    const tl_space space = tl_over(1, C.rows, tl_pieces(C.cols, tl_lanes(run)));
+    const double nanoseconds = 0.1 * (job->sums.batch + 2) * tl_elements(&C);
+    const tl_scalar alpha = scalar_of(run, TL_GEMM_ALPHA),
+                    beta = job->is_first ? scalar_of(run, TL_GEMM_BETA) : TL_SCALAR(1);
+    const tl_word_format format = work->engine.scheme.format;
+    if (format == TL_DOUBLES)
+        return tl_launch_costing(
+            run->dev, &tl_op_decode_doubles, space, nanoseconds,
+            TL_ARGUMENTS(job->sums, alpha, beta, C, TL_BY_VALUE(work->modulus)));
+    return tl_launch_costing(run->dev, &tl_op_decode_modular, space, nanoseconds,
+                             TL_ARGUMENTS(job->sums, work->engine.table, alpha, beta, C, format,
+                                          TL_BY_VALUE(work->modulus)));
 }
 
 static tl_status multiply_in_engine(const tl_run *run, uint64_t p, tl_scheme scheme) {
@@ -56,6 +69,7 @@ static tl_status multiply_in_engine(const tl_run *run, uint64_t p, tl_scheme sch
     TL_TRY(status == TL_NO_MEMORY ? TL_DECLINED : status);
     tl_trace_note(run, "%s: planes %d, depth %" PRId64, tl_format_name(scheme.format),
                   scheme.planes, work.engine.scheme.depth);
+    tl_keep_to_float_units();
     work.modulus = tl_modulus_of(p);
     if (scheme.format == TL_ONE_BYTE || scheme.format == TL_RESIDUES)
         TL_TRY(tl_make_table(&work.engine, work.modulus, p / 2));
@@ -73,7 +87,7 @@ static tl_status multiply_in_engine(const tl_run *run, uint64_t p, tl_scheme sch
 static tl_status engine_gemm(const tl_run *run) {
     const tl_product_size size = tl_size_of_gemm(run->call->operands);
     const uint64_t p = tl_type_modulus(run->arrays[TL_GEMM_C].type);
-    const bool forced = *tl_current_gemm_route() == TL_ROUTE_RESIDUE;
+    const bool forced = tl_current_gemm_route() == TL_ROUTE_RESIDUE;
     tl_scheme scheme;
     if (tl_is_tiny(size) && !forced)
         return TL_DECLINED;

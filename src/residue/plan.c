@@ -13,8 +13,8 @@ double tl_residue_range(int count) {
 }
 
 const char *tl_format_name(tl_word_format format) {
-    return (const char *[]){"one byte", "16-bit halves", "byte limbs", "residues",
-                            "magnitudes"}[format];
+    return (const char *[]){"one byte", "16-bit halves", "byte limbs",
+                            "residues", "doubles",       "magnitudes"}[format];
 }
 
 /* Nanoseconds: measured on one Zen 5 core, and for devices estimated from an H100's figures. */
@@ -46,12 +46,15 @@ static double plain_cost(const tl_queue *queue, uint64_t p, tl_product_size size
            rate->entry * (size.m * size.k + size.k * size.n + size.m * size.n);
 }
 
-static const engine_rates *rates_of(const tl_queue *queue) {
+static const engine_rates *rates_of(const tl_queue *queue, tl_word_format format) {
     static const engine_rates avx512 = {1500, 150, 0.0085, 0.55, 0.15},
                               avx = {1500, 250, 0.018, 0.8, 0.3},
-                              host_floats = {2500, 1000, 0.09, 2, 0.7},
+                              host_floats = {2500, 1000, 0.075, 2, 0.7},
+                              host_doubles = {2000, 300, 0.038, 0.4, 0.4},
                               tensors = {25000, 5000, 7e-6, 4e-3, 2e-3},
                               device_floats = {50000, 50000, 1.5e-3, 0.1, 0.04};
+    if (format == TL_DOUBLES)
+        return &host_doubles;
     if (queue->integer_units.kind == TL_VECTOR_UNITS)
         return has_arch(queue, "avx512") ? &avx512 : &avx;
     if (queue->integer_units.kind == TL_TENSOR_UNITS)
@@ -69,8 +72,8 @@ static double engine_cost(const engine_rates *rate, tl_scheme scheme, tl_product
                  planes = scheme.planes;
     return passes * (rate->start + planes * rate->start_plane) +
            rate->word * planes * (size.m + 3) * n * words +
-           rate->encode *
-               ((tl_left_planes(scheme) + 1) * size.m * padded(words) + (planes + 1) * n * words) +
+           rate->encode * ((tl_left_planes(scheme) + 1) * size.m * padded(words) +
+                           (tl_right_planes(scheme) + 1) * n * words) +
            rate->decode * (planes + 1) * size.m * n * passes;
 }
 
@@ -97,20 +100,34 @@ static int list_schemes(uint64_t p, double k, bool has_halves, tl_scheme *scheme
     return count;
 }
 
+/* A CPU without VNNI is as fast with doubles as with floats, for their width. Sums stay within
+ * 2^51. */
+static int list_doubles(uint64_t p, tl_scheme *schemes) {
+    int count = 0;
+    for (int limbs = 1; limbs <= 3 && p > 256 && p >> 32 == 0; limbs++) {
+        const uint64_t largest = limbs == 1 ? p / 2 : (uint64_t)1 << (tl_limb_bits(p, limbs) - 1);
+        const uint64_t depth = ((uint64_t)1 << 51) / (largest * (p / 2));
+        if (depth)
+            schemes[count++] = (tl_scheme){TL_DOUBLES, limbs, (int64_t)TL_MIN(depth, 2048)};
+    }
+    return count;
+}
+
 bool tl_plan_modular(const tl_queue *queue, uint64_t p, tl_product_size size, tl_scheme *scheme) {
-    const engine_rates *rate = rates_of(queue);
     tl_scheme schemes[TL_MOST_MODULI];
-    const int count =
-        list_schemes(p, size.k, queue->integer_units.kind == TL_VECTOR_UNITS, schemes);
+    int count = list_schemes(p, size.k, queue->integer_units.kind == TL_VECTOR_UNITS, schemes);
+    if (queue->integer_units.kind == TL_NO_INTEGER_UNITS && queue->device->backend->in_host_memory)
+        count += list_doubles(p, schemes + count);
     double least = INFINITY;
     for (int k = 0; k < count; k++) {
-        const double cost = engine_cost(rate, schemes[k], size);
+        const double cost = engine_cost(rates_of(queue, schemes[k].format), schemes[k], size);
         if (cost < least) {
             least = cost;
             *scheme = schemes[k];
         }
     }
-    const bool can_be_fast = queue->integer_units.kind != TL_NO_INTEGER_UNITS || queue->has_vendor;
+    const bool can_be_fast = queue->integer_units.kind != TL_NO_INTEGER_UNITS ||
+                             queue->has_vendor || queue->device->backend->in_host_memory;
     return can_be_fast && least < plain_cost(queue, p, size);
 }
 

@@ -22,6 +22,7 @@ typedef enum {
     TL_HALVES,    /* two entries in a word, as signed halves */
     TL_LIMBS,     /* p <= 2^16: two entries in a word, as two bytes each; B has two planes */
     TL_RESIDUES,  /* four entries in a word, and a plane for each small modulus */
+    TL_DOUBLES,   /* p < 2^32: a word is a double; A has a plane for each limb, and B has one */
     TL_MAGNITUDES /* four entries in a word, for the guard of a float product */
 } tl_word_format;
 
@@ -57,6 +58,13 @@ typedef struct {
 
 #define TL_LIMB_BITS     22
 #define TL_COFACTOR_BITS 19
+
+/* The width of each of the limbs of TL_DOUBLES. */
+#if TL_HOST
+static inline int tl_limb_bits(uint64_t p, int limbs) {
+    return (64 - __builtin_clzll(p) + limbs - 1) / limbs;
+}
+#endif
 
 /* Quick for the tiles 1 and -1. Both arguments are reduced. */
 TL_MOD_FUNCTION uint64_t tl_scaled(uint64_t factor, uint64_t x, tl_modulus m) {

@@ -4,6 +4,7 @@
 #include "residue/float_gemm.h"
 #include "residues.h"
 #include "traced.h"
+#include <fenv.h>
 
 static bool guard_is_removed;
 
@@ -14,7 +15,7 @@ static tl_status multiply_unguarded(const tl_run *run, tl_float_product *work) {
 }
 
 static tl_status unguarded_gemm(const tl_run *run) {
-    if (*tl_current_gemm_route() != TL_ROUTE_RESIDUE || !guard_is_removed)
+    if (tl_current_gemm_route() != TL_ROUTE_RESIDUE || !guard_is_removed)
         return TL_DECLINED;
     tl_float_product work;
     const tl_status status = multiply_unguarded(run, &work);
@@ -145,6 +146,22 @@ static void exact_products_are_rounded_once(void **state) {
     FOR_EACH_TYPE(type)
     for (int round = 0; round < 4 && !type_is_complex(type); round++)
         check_rounding(*state, type);
+}
+
+/* Small calls run on the caller's thread, in its floating-point environment. */
+static void integers_are_exact_in_any_rounding_mode(void **state) {
+    static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    assert_ok(tl_set_gemm_route(*state, TL_ROUTE_RESIDUE));
+    FOR_EACH_TYPE(type)
+    for (int k = 0; k < COUNT_OF(modes); k++) {
+        operands x = random_operands(type, 5, 6, 7, MATRIX_SMALL_INTEGERS);
+        fesetround(modes[k]);
+        const bool proved = was_proved(traced_gemm(*state, 1, &x, 0));
+        fesetround(FE_TONEAREST);
+        assert_true(proved);
+        assert_int_equal(count_broken_entries(&x.A, &x.B, &x.C, true), 0);
+        free_operands(&x);
+    }
 }
 
 static void any_views_scalars_and_batches(void **state) {
@@ -297,6 +314,7 @@ int main(void) {
                                        DEVICE_TEST(they_break_it_without_the_guard),
                                        DEVICE_TEST(the_bound_holds_up_to_the_refusal),
                                        DEVICE_TEST(exact_products_are_rounded_once),
+                                       DEVICE_TEST(integers_are_exact_in_any_rounding_mode),
                                        DEVICE_TEST(any_views_scalars_and_batches),
                                        DEVICE_TEST(inf_and_nan_go_to_the_float_units),
                                        PLAIN_TEST(only_the_refused_blocks_go_there),
