@@ -107,21 +107,45 @@ static bool is_spread(const double *sizes, int64_t count) {
     return false;
 }
 
-/* Brings the largest entry of each column, once the rows are scaled, into [1, 2). */
-static tl_status choose_columns(tl_ctrl *dev, tl_scope *keeper, tl_tile A, tl_scaling *scaling) {
+/* Given those of the rows, the exponents that bring each column's largest entry into [1, 2). */
+static tl_status balance_columns(tl_ctrl *dev, tl_tile A, const int32_t *rows, int32_t *cols) {
     TL_SCOPE(scope);
     TL_ARRAY(&scope, double, biased, A.cols);
-    TL_ARRAY(keeper, int32_t, cols, A.cols);
     const tl_tile folded = folded_like(&scope, A);
-    const tl_tile rows = exponent_row(&scope, (tl_powers){scaling->rows, NULL, 1}, A.rows, 0);
+    const tl_tile given = exponent_row(&scope, (tl_powers){rows, NULL, 1}, A.rows, 0);
     A.conjugated = false;
     TL_TRY(tl_launch_costing(dev, &tl_op_fold_exponents, tl_each(folded),
-                             4 * (double)tl_elements(&A), TL_ARGUMENTS(A, folded, rows)));
+                             4 * (double)tl_elements(&A), TL_ARGUMENTS(A, folded, given)));
     TL_TRY(tl_measure_columns(dev, folded, TL_LARGEST, biased));
     for (int64_t j = 0; j < A.cols; j++)
         cols[j] = biased[j] > 0 ? TL_EXPONENT_BIAS - (int32_t)biased[j] : 0;
+    return TL_OK;
+}
+
+int64_t tl_total_exponent(const int32_t *exponents, int64_t count) {
+    int64_t sum = 0;
+    for (int64_t k = 0; exponents && k < count; k++)
+        sum += exponents[k];
+    return sum;
+}
+
+/* In a sparse matrix a large column can mislead the scaling of the rows, so a square one is also
+ * tried columns first. Both ways leave no entry above 2, and so the one with the larger determinant
+ * is further from singular. */
+static tl_status balance(tl_ctrl *dev, tl_scope *keeper, tl_tile A, tl_scaling *scaling) {
+    const int64_t n = A.cols;
+    TL_ARRAY(keeper, int32_t, cols, A.rows == n ? 3 * n : n);
+    TL_TRY(balance_columns(dev, A, scaling->rows, cols));
     scaling->cols = cols;
     scaling->largest = 2;
+    if (A.rows != n)
+        return TL_OK;
+    int32_t *other = cols + n;
+    TL_TRY(balance_columns(dev, A, NULL, other));
+    TL_TRY(balance_columns(dev, tl_transposed(A), other, other + n));
+    const int64_t total = tl_total_exponent(scaling->rows, n) + tl_total_exponent(cols, n);
+    if (exp2((double)(tl_total_exponent(other, 2 * n) - total)) > harmless_spread)
+        *scaling = (tl_scaling){other + n, other, .largest = 2};
     return TL_OK;
 }
 
@@ -150,5 +174,5 @@ tl_status tl_choose_scaling(tl_ctrl *dev, tl_scope *keeper, tl_tile A, bool equi
             return TL_OK;
         }
     }
-    return choose_columns(dev, keeper, A, scaling);
+    return balance(dev, keeper, A, scaling);
 }

@@ -39,6 +39,8 @@ typedef struct {
 tl_status tl_choose_scaling(tl_ctrl *dev, tl_scope *keeper, tl_tile A, bool equilibrate,
                             tl_scaling *scaling);
 
+int64_t tl_total_exponent(const int32_t *exponents, int64_t count);
+
 tl_status tl_require_finite(double size);
 
 #endif

@@ -104,6 +104,23 @@ static void bad_scaling_is_no_obstacle(void **state) {
     }
 }
 
+static test_value graded_band(int64_t i, int64_t j, int64_t n) {
+    (void)n;
+    return ldexpl(i == j ? 4 : llabs(i - j) == 1, 20 * (int)j - 60);
+}
+
+/* Scaled rows first, each row would keep only its last entry. */
+static void graded_columns_of_a_band(void **state) {
+    enum { N = 7 };
+    test_matrix A = matrix_from(float_type_for(*state, 0), N, N, graded_band);
+    test_matrix B = matrix_with(A.type, N, 1, (double[]){5, 6, 6, 6, 6, 6, 5});
+    assert_ok(tl_solve(*state, A.tile, B.tile, B.tile));
+    fetch(B.tile, &B);
+    for (int j = 0; j < N; j++)
+        assert_true(cabsl(B.model[j] * ENTRY(&A, j, j) / 4 - 1) <= allowance(&A));
+    FREE_MATRICES(&A, &B);
+}
+
 static void pivot_growth_is_repaired(void **state) {
     for (int round = 0; round < rounds_of(4); round++) {
         const int n = round ? 100 : 150; /* in floats, elimination overflows at 150 */
@@ -142,7 +159,7 @@ static void singular_is_an_answer(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {DEVICE_TEST(square_and_tall_systems), DEVICE_TEST(any_rank),
                                        DEVICE_TEST(bad_scaling_is_no_obstacle),
-                                       DEVICE_TEST(pivot_growth_is_repaired),
+                                       DEVICE_TEST(graded_columns_of_a_band), DEVICE_TEST(pivot_growth_is_repaired),
                                        DEVICE_TEST(singular_is_an_answer)};
     return RUN_ON_DEVICE(tests);
 }
