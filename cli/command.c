@@ -11,14 +11,14 @@ static struct {
     int json, help, exact, check, trace;
 } given;
 
-static struct poptOption type_options[] = {{"type", 0, POPT_ARG_STRING, &given.type, 0,
-                                            "compute in float, double or their complex forms",
-                                            "s|d|c|z"},
-                                           POPT_TABLEEND};
+static struct poptOption type_options[] = {
+    {"type", 0, POPT_ARG_STRING, &given.type, 0, "compute in float, double or their complex forms",
+     "s|d|c|z"},
+    {"mod", 0, POPT_ARG_STRING, &given.modulus, 0, "compute modulo P, from 2 to 2^63 - 1", "P"},
+    POPT_TABLEEND};
 
 static struct poptOption reading_options[] = {
     {"exact", 0, POPT_ARG_NONE, &given.exact, 0, "insist on exact arithmetic", NULL},
-    {"mod", 0, POPT_ARG_STRING, &given.modulus, 0, "compute modulo P, from 2 to 2^63 - 1", "P"},
     {"rows", 0, POPT_ARG_STRING, &given.rows, 0, "use these rows of A, such as 1-4 or 2-", "R"},
     {"cols", 0, POPT_ARG_STRING, &given.cols, 0, "use these columns of A", "C"},
     {"header", 0, POPT_ARG_STRING, &given.header, 0, "whether a table has a header row", "yes|no"},

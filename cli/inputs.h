@@ -22,6 +22,12 @@ static inline double part_of(const tl_dense *matrix, int64_t index) {
                                    : ((const double *)matrix->data)[index];
 }
 
+/* The same for a matrix modulo p. */
+static inline uint64_t residue_of(const tl_dense *matrix, int64_t index) {
+    return tl_type_storage(matrix->type) == TL_U64 ? ((const uint64_t *)matrix->data)[index]
+                                                   : ((const uint32_t *)matrix->data)[index];
+}
+
 /* "exact", "mod 7", "float", "double", "float complex" or "double complex". */
 const char *arithmetic_name(tl_type type);
 

@@ -23,6 +23,15 @@ static int64_t parts_in(const tl_dense *matrix) {
     return matrix->rows * matrix->cols * (1 + is_complex(matrix->type));
 }
 
+static void store_random_residue(const tl_dense *matrix, int64_t index, unsigned short seed[3]) {
+    const uint64_t high = (uint64_t)jrand48(seed) << 32;
+    const uint64_t residue = (high ^ (uint32_t)jrand48(seed)) % tl_type_modulus(matrix->type);
+    if (tl_type_storage(matrix->type) == TL_U64)
+        ((uint64_t *)matrix->data)[index] = residue;
+    else
+        ((uint32_t *)matrix->data)[index] = (uint32_t)residue;
+}
+
 /* The entries' sizes keep the terms near 1. */
 static outcome make_random(tl_type type, int64_t size, unsigned short seed[3], operand *made) {
     TRY(new_operand(type, size, size, made));
@@ -30,7 +39,9 @@ static outcome make_random(tl_type type, int64_t size, unsigned short seed[3], o
     const double scale = sqrt(12.0 / (double)size);
     for (int64_t k = 0; k < parts_in(&made->host); k++) {
         const double value = scale * (erand48(seed) - 0.5);
-        if (is_single(type))
+        if (tl_type_modulus(type))
+            store_random_residue(&made->host, k, seed);
+        else if (is_single(type))
             ((float *)made->host.data)[k] = (float)value;
         else
             ((double *)made->host.data)[k] = value;
@@ -41,7 +52,7 @@ static outcome make_random(tl_type type, int64_t size, unsigned short seed[3], o
 static double sum_of(const tl_dense *matrix) {
     double sum = 0;
     for (int64_t k = 0; k < parts_in(matrix); k++)
-        sum += part_of(matrix, k);
+        sum += tl_type_modulus(matrix->type) ? (double)residue_of(matrix, k) : part_of(matrix, k);
     return sum;
 }
 

@@ -5,11 +5,9 @@
 
 static tl_determinant modular_value(const tl_dense *c, uint64_t x) {
     const tl_modulus m = tl_modulus_of(tl_type_modulus(c->type));
-    const bool wide = tl_type_storage(c->type) == TL_U64;
     tl_determinant value = {0};
     for (int64_t k = 0; k < c->cols; k++)
-        value.residue = tl_mod_add(tl_mod_mul(value.residue, x, m),
-                                   wide ? ((uint64_t *)c->data)[k] : ((uint32_t *)c->data)[k], m);
+        value.residue = tl_mod_add(tl_mod_mul(value.residue, x, m), residue_of(c, k), m);
     return value;
 }
 

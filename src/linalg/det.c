@@ -22,7 +22,8 @@ static tl_status float_product(const tl_factors *F, tl_determinant *det) {
     TL_TRY(tl_get_numbers(tl_diagonal(F->lu), pivots));
     long double complex sign = state->is_qr ? state->det_of_Q : F->swaps % 2 ? -1 : 1;
     long double fraction = 1;
-    int64_t exponent = -tl_total_exponent(state->scaling.rows, F->rank) - tl_total_exponent(state->scaling.cols, F->rank);
+    int64_t exponent = -tl_total_exponent(state->scaling.rows, F->rank) -
+                       tl_total_exponent(state->scaling.cols, F->rank);
     int shift;
     for (int64_t k = 0; k < F->rank; k++) {
         const long double size = cabsl(pivots[k]);

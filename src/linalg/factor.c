@@ -91,7 +91,8 @@ static tl_status guard_growth(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
         return TL_OK;
     F->grew = true;
     if (!A)
-        return isfinite(largest) ? TL_OK : tl_fail(TL_UNSTABLE, "the pivots grew until they overflowed");
+        return isfinite(largest) ? TL_OK
+                                 : tl_fail(TL_UNSTABLE, "the pivots grew until they overflowed");
     TL_TRY(load_scaled(dev, F, A));
     TL_TRY(move_pivots_left(dev, F, distances));
     state->is_qr = true;

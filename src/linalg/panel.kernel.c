@@ -1,4 +1,5 @@
-/* tl_op_panel by one block of threads, by one thread where there are no blocks, or by many blocks. */
+/* tl_op_panel by one block of threads, by one thread where there are no blocks, or by many blocks.
+ */
 #include "linalg/panel.h"
 #include <tiller/kernel.h>
 #include <tiller/modular.h>
@@ -174,7 +175,8 @@ TL_GROUP_KERNEL(tl_op_panel_column, gpu, (i), INOUT(T, A), INOUT(int64_t, steps)
         if (i == top) {
             AT(steps, 0, top) = origin - top;
         } else {
-            const T multiplier = divided(AT(A, i, top), divisor_of(AT(offered, from, top), none), none);
+            const T multiplier =
+                divided(AT(A, i, top), divisor_of(AT(offered, from, top), none), none);
             AT(A, i, top) = multiplier;
             for (int64_t j = col; j < COLS(A); j++)
                 AT(A, i, j) = less_product(AT(A, i, j), multiplier, AT(offered, from, j), none);

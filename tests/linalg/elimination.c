@@ -87,8 +87,8 @@ static void tall_matrices_pivot_as_lapack_does(void **state) {
         matrix_store(&A);
         void *array = reference_array(&A);
         int pivots[N], info;
-        REFERENCE(type, "getrf", REFERENCE_INT(M), REFERENCE_INT(N), array, REFERENCE_INT(M), pivots,
-                  &info);
+        REFERENCE(type, "getrf", REFERENCE_INT(M), REFERENCE_INT(N), array, REFERENCE_INT(M),
+                  pivots, &info);
         int64_t order[M];
         for (int i = 0; i < M; i++)
             order[i] = i;
@@ -206,7 +206,8 @@ static void ranks_that_pivoting_misses(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DEVICE_TEST(planted_ranks_and_pivots), DEVICE_TEST(tall_matrices_pivot_as_lapack_does), DEVICE_TEST(determinants_agree_with_lapack),
-        DEVICE_TEST(determinants_beyond_the_range), DEVICE_TEST(ranks_that_pivoting_misses)};
+        DEVICE_TEST(planted_ranks_and_pivots), DEVICE_TEST(tall_matrices_pivot_as_lapack_does),
+        DEVICE_TEST(determinants_agree_with_lapack), DEVICE_TEST(determinants_beyond_the_range),
+        DEVICE_TEST(ranks_that_pivoting_misses)};
     return RUN_ON_DEVICE(tests);
 }

@@ -157,9 +157,9 @@ static void singular_is_an_answer(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {DEVICE_TEST(square_and_tall_systems), DEVICE_TEST(any_rank),
-                                       DEVICE_TEST(bad_scaling_is_no_obstacle),
-                                       DEVICE_TEST(graded_columns_of_a_band), DEVICE_TEST(pivot_growth_is_repaired),
-                                       DEVICE_TEST(singular_is_an_answer)};
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(square_and_tall_systems),    DEVICE_TEST(any_rank),
+        DEVICE_TEST(bad_scaling_is_no_obstacle), DEVICE_TEST(graded_columns_of_a_band),
+        DEVICE_TEST(pivot_growth_is_repaired),   DEVICE_TEST(singular_is_an_answer)};
     return RUN_ON_DEVICE(tests);
 }
