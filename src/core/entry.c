@@ -92,10 +92,11 @@ static int grid_axis(const writer *w, int axis) {
 static void write_call(const writer *w) {
     const tl_variant *variant = w->variant;
     const int first = 3 - variant->rank;
+    const bool checks_index = variant->kind == TL_INDEX_VARIANT && !w->form.whole_blocks;
     for (int axis = first; axis < 3; axis++)
         fprintf(w->out, "const int64_t tl_at%d = tl_here.base[%d] + %s;\n", axis,
                 grid_axis(w, axis), w->say->index[grid_axis(w, axis)]);
-    for (int axis = first; axis < 3 && variant->kind == TL_INDEX_VARIANT; axis++)
+    for (int axis = first; axis < 3 && checks_index; axis++)
         fprintf(w->out, "if (tl_at%d < tl_here.extent[%d])\n", axis, axis);
     fprintf(w->out, "%s(0", variant->body);
     for (int axis = first; axis < 3; axis++)

@@ -8,6 +8,7 @@
 typedef struct {
     tl_access access;
     uint32_t values_in_tiles; /* a bit for each VAL argument that is in the device's memory */
+    bool whole_blocks;        /* every thread is inside the space, so none checks */
 } tl_entry_form;
 
 /* An entry's first argument. A buffer and its tl_shape follow for each tile, and the value itself

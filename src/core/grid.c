@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONG_ROW = 1 << 18 };
+
 typedef struct {
     const tl_variant *variant;
     const tl_run *run;
@@ -123,9 +125,10 @@ static void swap_last(int64_t values[3]) {
     values[2] = middle;
 }
 
-/* A grid's size is limited, so a large space takes several. extent is in the grid's order. */
+/* A grid's size is limited, so a large space takes several. extent is in the grid's order. A
+ * space of one row may start at an index other than 0. */
 static tl_status launch_grids(const launch *job, const tl_program *program, const int64_t extent[3],
-                              tl_grid *grid) {
+                              int64_t first, tl_grid *grid) {
     tl_queue *queue = &job->run->dev->queue;
     const tl_device *device = queue->device;
     arguments given;
@@ -134,6 +137,7 @@ static tl_status launch_grids(const launch *job, const tl_program *program, cons
     grid->count = given.count;
     memcpy(given.where.extent, job->extent, sizeof job->extent);
     int64_t *base = memset(given.where.base, 0, sizeof given.where.base);
+    base[2] = first;
     while (base[0] < extent[0]) {
         for (int axis = 0; axis < 3; axis++)
             grid->blocks[axis] = TL_MIN((extent[axis] - base[axis] - 1) / grid->threads[axis] + 1,
@@ -149,13 +153,32 @@ static tl_status launch_grids(const launch *job, const tl_program *program, cons
     return TL_OK;
 }
 
+/* On a CPU, the check of each index becomes a mask, under which memory streams at a third of its
+ * speed. So the whole blocks of a long row run without it. Gives where they end, if anywhere. */
+static tl_status launch_whole_blocks(const launch *job, tl_entry_form form, bool may_wait,
+                                     const int64_t extent[3], tl_grid *grid, int64_t *end) {
+    tl_ctrl *dev = job->run->dev;
+    *end = 0;
+    if (dev->queue.device->info.is_gpu || job->variant->kind != TL_INDEX_VARIANT ||
+        extent[0] * extent[1] * grid->threads[1] > 1 || grid->threads[2] == 1 ||
+        extent[2] < LONG_ROW)
+        return TL_OK;
+    form.whole_blocks = true;
+    const tl_program *program;
+    TL_TRY(tl_get_program(dev->memory, job->variant, form, may_wait, &program));
+    if (program->most_threads < grid->threads[2])
+        return TL_OK;
+    *end = extent[2] - extent[2] % grid->threads[2];
+    return launch_grids(job, program, (int64_t[]){1, 1, *end}, 0, grid);
+}
+
 static tl_status run_on_device(const launch *job, bool may_wait) {
     const tl_variant *variant = job->variant;
     tl_ctrl *dev = job->run->dev;
     const tl_device *device = dev->queue.device;
     if (!variant->cuda_text || variant->block[0] * variant->block[1] > device->most_threads)
         return TL_DECLINED;
-    tl_entry_form form = {job->access, 0};
+    tl_entry_form form = {.access = job->access};
     for (int k = 0; k < variant->count; k++)
         form.values_in_tiles |= (uint32_t)(!is_tile(job, k) && job->arrays[k].buffer) << k;
     const tl_program *program;
@@ -179,7 +202,9 @@ static tl_status run_on_device(const launch *job, bool may_wait) {
     tl_grid grid = {.threads = {1, block[1], block[2]}};
     if (!fixed[0])
         tl_choose_block(variant, device, program, extent, grid.threads);
-    return launch_grids(job, program, extent, &grid);
+    int64_t done;
+    TL_TRY(launch_whole_blocks(job, form, may_wait, extent, &grid, &done));
+    return done < extent[2] ? launch_grids(job, program, extent, done, &grid) : TL_OK;
 }
 
 tl_status tl_run_kernel(const tl_variant *variant, const tl_run *run, bool may_wait) {

@@ -74,7 +74,7 @@ static bool needs_double(const tl_variant *variant) {
 
 tl_status tl_get_program(tl_memory *memory, const tl_variant *variant, tl_entry_form form,
                          bool may_wait, const tl_program **program) {
-    const uint64_t key = (uint64_t)form.values_in_tiles << 2 | form.access;
+    const uint64_t key = (uint64_t)form.values_in_tiles << 3 | form.whole_blocks << 2 | form.access;
     const tl_loaded *known = find(memory, variant, key);
     if (known) {
         *program = &known->program;

@@ -33,6 +33,15 @@ static void agrees_on_long_vectors(void **state) {
     }
 }
 
+/* OpenCL on a CPU runs the whole blocks of such a row apart from the rest. */
+static void axpy_covers_a_row_that_ends_inside_a_block(void **state) {
+    for (int64_t extra = 0; extra < 10; extra += 5) {
+        blas_trial trial =
+            trial_of(routine_named("axpy"), TL_F32, (1 << 18) + extra, MATRIX_SMALL_INTEGERS);
+        trial_run(*state, &trial);
+    }
+}
+
 static void agrees_where_the_vendor_runs(void **state) {
     if (device_is("opencl") || !tl_queue_of(*state)->has_vendor)
         skip();
@@ -177,6 +186,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(agrees_on_any_view),
         DEVICE_TEST(agrees_on_long_vectors),
+        DEVICE_TEST(axpy_covers_a_row_that_ends_inside_a_block),
         DEVICE_TEST(agrees_where_the_vendor_runs),
         DEVICE_TEST(a_factor_of_0_follows_the_reference),
         DEVICE_TEST(rscal_keeps_the_parts_apart),

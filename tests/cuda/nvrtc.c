@@ -12,7 +12,7 @@ static tl_entry_form form_for(const tl_variant *variant, int turn) {
     const tl_access access = turn % 3 == 0 ? TL_BY_ROWS : TL_STRIDED;
     const bool by_columns =
         turn % 3 == 1 && variant->rank == 2 && variant->kind == TL_INDEX_VARIANT;
-    return (tl_entry_form){by_columns ? TL_BY_COLUMNS : access, turn % 2 ? UINT32_MAX : 0};
+    return (tl_entry_form){by_columns ? TL_BY_COLUMNS : access, turn % 2 ? UINT32_MAX : 0, false};
 }
 
 static void compile(const tl_variant *variant, int turn) {
