@@ -142,7 +142,7 @@ static void hermitian_updates_ignore_the_imaginary_diagonal(void **state) {
                                    round < 4 ? 0 : 7, MATRIX_BLAS_VIEW);
         p.beta = round < 8 ? 0.5 : 1;
         for (int i = 0; i < 20; i++)
-            MODEL(&p.C, 0, i, i) = CMPLXL(i, NAN);
+            MODEL(&p.C, 0, i, i) = with_nan_beside(i);
         matrix_store(&p.C);
         problem_check(*state, &p);
     }

@@ -42,7 +42,7 @@ static void give_structure(problem *p) {
         if (p->routine == TRSM)
             *value = i == j ? *value + (creall(*value) < 0 ? -1 : 1) : *value / (4 * square->cols);
         if (i == j && p->routine == HEMM && is_hermitian(p))
-            *value = CMPLXL(creall(*value), NAN);
+            *value = with_nan_beside(creall(*value));
         if (i == j && p->routine >= TRMM && p->diag == TL_UNIT)
             *value = NAN;
         if (!in_triangle(p, i, j) && (!is_update(p) || random_one_in(2)))

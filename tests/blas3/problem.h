@@ -32,6 +32,13 @@ void problem_finish(problem *p);
 /* All three of those, with the scalars as numbers. */
 void problem_check(tl_ctrl *dev, problem *p);
 
+/* The complex number whose imaginary part is NaN. */
+static inline test_value with_nan_beside(long double real) {
+    test_value value = real;
+    __imag__ value = NAN;
+    return value;
+}
+
 tl_type problem_alpha_type(const problem *p);
 tl_type problem_beta_type(const problem *p);
 

@@ -55,9 +55,7 @@ typedef struct {
 } tl_host_family;
 #define TL_HOST_FAMILY(name)                                                                       \
     {                                                                                              \
-        {"s" name "_", "d" name "_", "c" name "_", "z" name "_"}, {                                \
-            0                                                                                      \
-        }                                                                                          \
+        .names = { "s" name "_", "d" name "_", "c" name "_", "z" name "_" }                        \
     }
 
 void *tl_find_host_routine(tl_host_family *family, tl_type type);

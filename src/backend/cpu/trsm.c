@@ -111,7 +111,7 @@ static tl_status by_micro_kernels(const tl_run *run) {
                  .unit = run->call->options[TL_LEVEL3_DIAG] == TL_UNIT,
                  .size = (int64_t)tl_element_size(A->type)};
     job.panel = job.kernels->vectors * job.kernels->lanes;
-    void *large = A->rows > STACK_ORDER ? malloc(A->rows * A->rows * job.size) : NULL;
+    void *large = A->rows > STACK_ORDER ? malloc(A->rows * A->rows * sizeof(double)) : NULL;
     if (A->rows > STACK_ORDER && !large)
         return TL_DECLINED;
     job.triangle = large ? large : small;

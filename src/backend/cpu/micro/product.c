@@ -217,7 +217,8 @@ static int64_t bytes_of(const product *p, const tl_array *array) {
     return array->rows * array->cols * p->parts * p->real_bytes;
 }
 
-static void multiply_each(product *p, int64_t large_room) {
+static void multiply_each(product planned, int64_t large_room) {
+    product *p = &planned;
     _Alignas(64) char small[3 * SMALL_ROOM];
     const int64_t largest =
         TL_MAX(TL_MAX(bytes_of(p, &p->A), bytes_of(p, &p->B) * p->parts), bytes_of(p, &p->C));
@@ -343,5 +344,5 @@ void tl_micro_gemm(tl_isa isa, const tl_array *operands) {
         bytes_of(&p, &p.B) <= 128 * KIB)
         multiply_small(&p);
     else /* a block of B takes under half of the second cache of the CPUs that have this set */
-        multiply_each(&p, isa == TL_ISA_AVX512 ? 384 * KIB : 192 * KIB);
+        multiply_each(p, isa == TL_ISA_AVX512 ? 384 * KIB : 192 * KIB);
 }
