@@ -131,10 +131,9 @@ static outcome verify_pivots(algebra *job, const tl_tile *E) {
 static outcome verify_transposed_rank(algebra *job) {
     tl_factors other;
     TRY(outcome_of(tl_factor(job->dev, tl_transposed(job->A),
-                             &(tl_factor_options){.tolerance = job->tolerance}, &other)));
-    const bool differs = other.rank != job->F.rank;
-    tl_free_factors(&other);
-    return judge(job, "the transpose has the same rank", differs, 0);
+                             &(tl_factor_options){.tolerance = job->tolerance, .rank_only = true},
+                             &other)));
+    return judge(job, "the transpose has the same rank", other.rank != job->F.rank, 0);
 }
 
 outcome verify_rank(algebra *job, const tl_tile *E) {

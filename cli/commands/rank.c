@@ -4,7 +4,9 @@
 
 static outcome over_a_field(algebra *job) {
     char text[32];
-    TRY(factor(job, job->A, (tl_factor_options){0}));
+    TRY(factor(
+        job, job->A,
+        (tl_factor_options){.in_place = !job->asked->check, .rank_only = !job->asked->check}));
     stop_clock(job);
     put_integer(job->facts, "rank", job->F.rank);
     TRY(verify_rank(job, NULL));

@@ -33,6 +33,8 @@ typedef struct {
      * max(rows, cols) times the type's epsilon. With a tolerance, a square matrix too gets its
      * rank found. */
     double tolerance;
+    /* Stop as soon as the rank is known. F then holds nothing else, and other calls refuse it. */
+    bool rank_only;
 } tl_factor_options;
 
 /* A[row_order[i]][column_order[j]] is (L * U)[i][j]. L has rank columns and a unit diagonal, U has

@@ -6,7 +6,7 @@ static const tl_factor_options equilibrated = {.equilibrate = true};
 tl_status tl_rank(tl_ctrl *dev, tl_tile A, int64_t *rank) {
     TL_TRY(tl_check_pointer(dev, "rank", "rank", rank));
     TL_FACTORS(F);
-    TL_TRY(tl_factor(dev, A, NULL, &F));
+    TL_TRY(tl_factor(dev, A, &(tl_factor_options){.rank_only = true}, &F));
     *rank = F.rank;
     return TL_OK;
 }

@@ -10,6 +10,7 @@
 /* Of the 32 + w top rows of a random panel, w are independent but for a chance of 2^-32. */
 enum { SPARE_ROWS = 32 };
 enum { FEWEST_REPORTS = 8 };
+enum { SEARCHED, RANK_ONLY }; /* the call's options */
 
 typedef struct {
     const tl_run *run;
@@ -91,7 +92,7 @@ static tl_status exchange(const elimination *job, int64_t top, int64_t first, in
 static tl_status update(const elimination *job, int64_t top, int64_t first, int64_t end) {
     const tl_tile A = job->A;
     const int64_t count = job->rank - top, below = A.rows - job->rank;
-    if (!count || first == end)
+    if (!count || first == end || (!below && job->run->call->options[RANK_ONLY]))
         return TL_OK;
     const tl_tile U = tl_block(A, top, first, count, end - first);
     TL_TRY(exchange(job, top, first, end));
@@ -127,7 +128,7 @@ static tl_status eliminate(elimination *job, int64_t first, int64_t end) {
 
 static tl_status recursive(const tl_run *run) {
     elimination job = {run, tl_run_tile(run, 0), tl_run_tile(run, 1), 0};
-    const int64_t searched = run->call->options[0];
+    const int64_t searched = run->call->options[SEARCHED];
     TL_TRY(tl_fill(run->dev, -1, job.steps));
     TL_TRY(eliminate(&job, 0, searched));
     TL_TRY(update(&job, 0, searched, job.A.cols));
@@ -137,8 +138,8 @@ static tl_status recursive(const tl_run *run) {
 static tl_kernel elimination_op = {.name = "eliminate"};
 TL_BUILTIN_VARIANT(elimination_op, "any", "recursive", recursive, 0, TL_WAITS)
 
-tl_status tl_eliminate(tl_ctrl *dev, tl_tile A, int64_t searched, tl_tile steps) {
+tl_status tl_eliminate(tl_ctrl *dev, tl_tile A, int64_t searched, bool rank_only, tl_tile steps) {
     const tl_call call = {&elimination_op, .nanoseconds = tl_factor_nanoseconds(A.rows, A.cols),
-                          .options = {searched}};
+                          .options = {[SEARCHED] = searched, [RANK_ONLY] = rank_only}};
     return tl_submit_uses(dev, call, TL_USES({A, TL_INOUT}, {steps, TL_OUT}));
 }

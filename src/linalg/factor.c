@@ -44,13 +44,13 @@ static tl_status note_rows(tl_factors *F, const int64_t *distances, int64_t step
 }
 
 /* Modulo p it also finds the rank and the pivots. */
-static tl_status eliminate(tl_ctrl *dev, tl_factors *F, int64_t searched) {
+static tl_status eliminate(tl_ctrl *dev, tl_factors *F, int64_t searched, bool rank_only) {
     const int64_t most = TL_MIN(F->lu.rows, searched);
     const tl_tile steps = tl_temporary(&F->state->owned, TL_I64, 2, most);
     TL_SCOPE(scope);
     TL_ARRAY(&scope, int64_t, distances, 2 * most);
     if (most) {
-        TL_TRY(tl_eliminate(dev, F->lu, searched, steps));
+        TL_TRY(tl_eliminate(dev, F->lu, searched, rank_only, steps));
         TL_TRY(tl_get(steps, distances));
     }
     if (tl_is_modular(F->lu.type)) {
@@ -119,13 +119,16 @@ static tl_status factor_floats(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
     struct tl_factor_state *state = F->state;
     const tl_tile lu = F->lu;
     const bool square = lu.rows == lu.cols;
-    state->by_condition = options->equilibrate && square && options->tolerance == 0;
+    state->by_condition =
+        options->equilibrate && square && options->tolerance == 0 && !options->rank_only;
     state->tolerance = options->tolerance > 0
                            ? options->tolerance
                            : (double)TL_MAX(lu.rows, lu.cols) * tl_epsilon(lu.type);
     TL_TRY(
         tl_choose_scaling(dev, &state->owned, A ? *A : lu, options->equilibrate, &state->scaling));
     TL_TRY(load_scaled(dev, F, A));
+    if (options->rank_only)
+        return tl_find_pivots(dev, lu, state->tolerance, &F->rank, NULL);
     if (square && state->scaling.norm == 0)
         TL_TRY(tl_measure(dev, lu, TL_SUM, &state->scaling.norm));
 
@@ -136,7 +139,7 @@ static tl_status factor_floats(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
         TL_TRY(tl_find_pivots(dev, lu, state->tolerance, &F->rank, distances));
     TL_TRY(note_columns(F, distances));
     TL_TRY(move_pivots_left(dev, F, distances));
-    TL_TRY(eliminate(dev, F, F->rank));
+    TL_TRY(eliminate(dev, F, F->rank, false));
     TL_TRY(guard_growth(dev, F, A, distances));
     return state->by_condition ? TL_OK : require_pivots(F);
 }
@@ -168,7 +171,7 @@ static tl_status factor(tl_ctrl *dev, tl_tile A, const tl_factor_options *option
         return factor_floats(dev, F, options->in_place ? NULL : &A, options);
     if (!options->in_place)
         TL_TRY(tl_copy(dev, A, F->lu));
-    return eliminate(dev, F, A.cols);
+    return eliminate(dev, F, A.cols, options->rank_only);
 }
 
 tl_status tl_factor(tl_ctrl *dev, tl_tile A, const tl_factor_options *options, tl_factors *F) {
@@ -185,8 +188,10 @@ tl_status tl_factor(tl_ctrl *dev, tl_tile A, const tl_factor_options *options, t
     if (!(F->state = calloc(1, sizeof *F->state)))
         return tl_fail(TL_NO_MEMORY, "factor: the host is out of memory");
     const tl_status status = factor(dev, A, options, F);
-    if (status != TL_OK)
+    const int64_t rank = F->rank;
+    if (status != TL_OK || options->rank_only)
         tl_free_factors(F);
+    F->rank = status == TL_OK ? rank : 0;
     return status;
 }
 
@@ -200,8 +205,8 @@ void tl_free_factors(tl_factors *F) {
 
 tl_status tl_check_factors(tl_ctrl *dev, const char *call, const tl_factors *F, bool stable) {
     if (!F || !F->state) {
-        tl_reject(dev,
-                  tl_fail(TL_BAD_ARGUMENT, "%s: F is null or freed, or tl_factor failed", call));
+        tl_reject(dev, tl_fail(TL_BAD_ARGUMENT,
+                               "%s: F is null, freed or only a rank, or tl_factor failed", call));
         return TL_BAD_ARGUMENT;
     }
     TL_TRY(tl_check_field(dev, call, F->lu));

@@ -6,7 +6,7 @@
 #include <complex.h>
 
 /* The rank counts the singular values above tolerance times the largest. Pivot k is in column
- * k + distances[k]; there is room for min(rows, cols) of them. */
+ * k + distances[k]; there is room for min(rows, cols) of them, or distances is null. */
 tl_status tl_find_pivots(tl_ctrl *dev, tl_tile A, double tolerance, int64_t *rank,
                          int64_t *distances);
 

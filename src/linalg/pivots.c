@@ -141,7 +141,7 @@ static tl_status find(const tl_run *run, tl_lapack *lapack, void *const *data, t
 
     int64_t count = rank;
     memset(pivots, rank == A.cols, A.cols);
-    if (rank > 0 && rank < A.cols)
+    if (rank > 0 && rank < A.cols && run->call->options[1])
         TL_TRY(scan(lapack, A, work, threshold, pivots, &count));
     if (count != rank)
         TL_TRY(scan_null_space(lapack, A, work, values.data, rank, tolerance, pivots, &count));
@@ -174,10 +174,11 @@ tl_status tl_find_pivots(tl_ctrl *dev, tl_tile A, double tolerance, int64_t *ran
     const tl_tile found = tl_temporary(&scope, TL_I64, least + 1, 1);
     tl_call call = {&pivots_op, .nanoseconds = 10 * tl_factor_nanoseconds(A.rows, A.cols)};
     memcpy(call.options, &tolerance, sizeof tolerance);
+    call.options[1] = distances != NULL;
     TL_TRY(tl_copy(dev, A, packed));
     TL_TRY(tl_submit_uses(dev, call, TL_USES({packed, TL_IN}, {found, TL_OUT})));
     TL_TRY(tl_get(tl_element(found, 0, 0), rank));
     if (*rank < 0)
         return tl_fail(TL_UNSTABLE, "the singular values, which give the rank, did not converge");
-    return tl_get(tl_rows(found, 1, least, 1), distances);
+    return distances ? tl_get(tl_rows(found, 1, least, 1), distances) : TL_OK;
 }

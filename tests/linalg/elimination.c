@@ -63,6 +63,9 @@ static void planted_ranks_and_pivots(void **state) {
         for (int64_t k = 0; k < matrix_size(&G); k++)
             G.model[k] *= scale;
         test_matrix A = product_of(&G, &R);
+        int64_t found;
+        assert_ok(tl_rank(*state, A.tile, &found));
+        assert_int_equal(found, rank);
         tl_factors F;
         assert_ok(tl_factor(*state, A.tile, &(tl_factor_options){.in_place = in_place}, &F));
         assert_int_equal(F.rank, rank);

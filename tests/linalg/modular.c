@@ -200,7 +200,10 @@ static void every_shape_rank_and_prime(void **state) {
         test_matrix given = tile_of(A, type);
         const tl_factor_options options = {.in_place = random_one_in(2)};
         tl_factors F;
+        int64_t rank;
+        assert_ok(tl_rank(*state, given.tile, &rank));
         assert_ok(tl_factor(*state, given.tile, &options, &F));
+        assert_int_equal(rank, F.rank);
         check_echelon(*state, &F, A);
         multiply_back(&F, A);
         check_reduced(*state, &F, A);
