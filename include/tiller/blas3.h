@@ -1,7 +1,7 @@
 /* Level 3 BLAS, in TL_F32, TL_F64, TL_C64 and TL_C128. See <tiller/blas.h>.
  *
  * As in the reference BLAS: with beta 0, C is not read; with alpha 0, neither A nor B is. Only
- * tl_gemm takes batches. */
+ * tl_gemm takes batches. tl_gemm, tl_trmm and tl_trsm also work modulo p. */
 #ifndef TILLER_BLAS3_H
 #define TILLER_BLAS3_H
 

@@ -1,4 +1,5 @@
 /* The table in docs/blas.md, against the trace of each routine that it lists. */
+#include "blas/level3.h"
 #include "core/backend.h"
 #include "support/test.h"
 #include "support/trial.h"
@@ -30,6 +31,10 @@ static const struct {
     {"rotmg", call_rotmg},
 };
 
+/* In the order of tl_level3_routine, then gemm. */
+static const char *const level3_families[] = {"symm",  "hemm",   "syrk", "herk", "syr2k",
+                                              "her2k", "gemmtr", "trmm", "trsm", "gemm"};
+
 static const char *table(void) {
     const char *start =
         strstr(read_text(TEST_SOURCE_DIR "/docs/blas.md"), "| Routines | cpu | cuda | opencl |");
@@ -51,13 +56,35 @@ static void start_trace(const char *family, tl_type type) {
     assert_ok(tl_trace(scratch_path("trace")));
 }
 
-static void check_trace(tl_ctrl *dev, const char *family) {
+static void check_trace_or(tl_ctrl *dev, const char *family, const char *without_vendor) {
     assert_ok(tl_wait(dev));
     assert_ok(tl_trace(NULL));
     const char *listed = listed_code(family);
     assert_contains(read_text(scratch_path("trace")),
                     text_of("%s %s [%s]", tl_device_name(dev), family,
-                            tl_queue_of(dev)->has_vendor ? listed : "portable"));
+                            tl_queue_of(dev)->has_vendor ? listed : without_vendor));
+}
+
+static void check_trace(tl_ctrl *dev, const char *family) {
+    check_trace_or(dev, family, "portable");
+}
+
+/* In c64, where no small size gives the call to other code than the table's. */
+static void level3_agrees_with_the_table(void **state) {
+    test_matrix A = matrix_make(TL_C64, 1, ORDER, ORDER, MATRIX_COLUMN_MAJOR);
+    test_matrix C = matrix_make(TL_C64, 1, ORDER, ORDER, MATRIX_COLUMN_MAJOR);
+    tl_level3_arguments call = {
+        .alpha = TL_SCALAR(1), .beta = TL_SCALAR(0), A.tile, A.tile, C.tile};
+    for (; call.routine < TL_LEVEL3_ROUTINES; call.routine++) {
+        start_trace(level3_families[call.routine], TL_C64);
+        assert_ok(tl_level3(*state, &call));
+        check_trace_or(*state, level3_families[call.routine], "recursive");
+    }
+    start_trace("gemm", TL_C64);
+    assert_ok(tl_gemm(*state, 1, A.tile, A.tile, 0, C.tile));
+    check_trace_or(*state, "gemm", device_is("cpu") ? "micro-kernels" : "portable");
+    matrix_free(&A);
+    matrix_free(&C);
 }
 
 static void check_routines(tl_ctrl *dev, const blas_routine *routines) {
@@ -87,12 +114,15 @@ static void every_listed_routine_is_checked(void **state) {
         bool other = false;
         for (int k = 0; k < COUNT_OF(other_calls); k++)
             other |= strcmp(other_calls[k].family, family) == 0;
+        for (int k = 0; k < COUNT_OF(level3_families); k++)
+            other |= strcmp(level3_families[k], family) == 0;
         assert_true(other || routine_named(family));
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {DEVICE_TEST(the_trace_agrees_with_the_table),
+                                       DEVICE_TEST(level3_agrees_with_the_table),
                                        PLAIN_TEST(every_listed_routine_is_checked)};
     return RUN_ON_DEVICE(tests);
 }
