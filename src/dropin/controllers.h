@@ -15,11 +15,14 @@ DROPIN_INLINE bool dropin_reaches_far_back(const dropin_call *call) {
     return far;
 }
 
+/* Read it before filling a call: across an atomic load the compiler forgets the call's family. */
+DROPIN_INLINE double dropin_direct_limit(void) {
+    return atomic_load_explicit(&dropin.direct_nanoseconds, memory_order_acquire);
+}
+
 /* Whether the call is small, and so can skip dropin_offload. */
-DROPIN_INLINE bool dropin_is_direct(const dropin_call *call) {
-    return dropin_nanoseconds(call) <
-               atomic_load_explicit(&dropin.direct_nanoseconds, memory_order_acquire) &&
-           !dropin_reaches_far_back(call);
+DROPIN_INLINE bool dropin_is_direct(const dropin_call *call, double limit) {
+    return dropin_nanoseconds(call) < limit && !dropin_reaches_far_back(call);
 }
 
 /* route.c. Takes a checked call that is not empty, and runs it on a controller if that is best or

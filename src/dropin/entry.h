@@ -49,6 +49,12 @@ DROPIN_INLINE void dropin_swap_operands(dropin_call *call, int first) {
     DROPIN_SWAP(call->step[first], call->step[first + 1]);
 }
 
+/* Whether a row-major call is, by columns, one on a conjugated matrix. Fortran has none such. */
+DROPIN_INLINE bool dropin_conjugates(const dropin_call *call) {
+    return dropin_level(call) == 2 && tl_is_complex(call->type) &&
+           (dropin_has_trait(call, HERMITIAN) || call->transa == 'C');
+}
+
 /* A row-major matrix is its transpose in column-major order. room takes a conjugated alpha. */
 DROPIN_INLINE void dropin_transpose(dropin_call *call, void *room) {
     const bool hermitian = tl_is_complex(call->type) && dropin_has_trait(call, HERMITIAN);
@@ -59,8 +65,7 @@ DROPIN_INLINE void dropin_transpose(dropin_call *call, void *room) {
         call->uplo = call->uplo == 'U' ? 'L' : 'U';
     if (dropin_takes(call, SIDE))
         call->side = call->side == 'L' ? 'R' : 'L';
-    if (dropin_level(call) == 2)
-        call->conjugated = hermitian || call->transa == 'C';
+    call->conjugated = dropin_conjugates(call);
     if (dropin_takes(call, TRANSB)) {
         DROPIN_SWAP(call->transa, call->transb);
         dropin_swap_operands(call, 0);
@@ -76,31 +81,35 @@ DROPIN_INLINE void dropin_transpose(dropin_call *call, void *room) {
     }
 }
 
-DROPIN_INLINE void dropin_run(const dropin_call *call) {
-    if (dropin_is_empty(call))
-        return;
-    if (__builtin_expect(!call->conjugated && !dropin_has_no_product(call) &&
-                             dropin_is_direct(call) &&
-                             dropin.host[call->family][call->type - TL_F32],
-                         1))
+/* Whether a host routine can take the call as it is. */
+DROPIN_INLINE bool dropin_is_plain(const dropin_call *call, double limit) {
+    return __builtin_expect(
+        !dropin_is_empty(call) && !dropin_has_no_product(call) && dropin_is_direct(call, limit), 1);
+}
+
+DROPIN_INLINE void dropin_run(const dropin_call *call, double limit) {
+    if (dropin_is_plain(call, limit) && !call->conjugated &&
+        dropin.host[call->family][call->type - TL_F32])
         dropin_call_host(call);
-    else
+    else if (!dropin_is_empty(call))
         dropin_run_any(call);
 }
 
 DROPIN_INLINE void dropin_fortran(dropin_family_id family, tl_type type,
                                   const void *const *addresses) {
+    const double limit = dropin_direct_limit();
     dropin_call call = {.family = family, .type = type};
     dropin_fill(&call, false, addresses);
     const int bad = dropin_first_bad(&call, false);
     if (bad)
         dropin_reject_fortran(dropin_name(&call), bad);
     else
-        dropin_run(&call);
+        dropin_run(&call, limit);
 }
 
 DROPIN_INLINE void dropin_cblas(dropin_family_id family, tl_type type, int layout, void *room,
                                 const void *const *addresses) {
+    const double limit = dropin_direct_limit();
     dropin_call call = {.family = family, .type = type};
     dropin_fill(&call, true, addresses);
     const bool known = layout == ROW_MAJOR || layout == COL_MAJOR;
@@ -109,9 +118,14 @@ DROPIN_INLINE void dropin_cblas(dropin_family_id family, tl_type type, int layou
         dropin_reject_cblas(dropin_name(&call), bad + 1);
         return;
     }
+    if (layout == ROW_MAJOR && dropin_conjugates(&call) && dropin_is_plain(&call, limit) &&
+        dropin.host_cblas[family][type - TL_F32]) {
+        dropin_call_host_cblas(&call, layout, addresses);
+        return;
+    }
     if (layout == ROW_MAJOR)
         dropin_transpose(&call, room);
-    dropin_run(&call);
+    dropin_run(&call, limit);
 }
 
 /* In a file that each_type.inc includes. */

@@ -6,11 +6,14 @@
 #include "dropin/families.h"
 #include "dropin/process.h"
 
-/* Every Fortran routine takes addresses, then the lengths of its letters, and ignores the rest. */
-typedef void dropin_routine(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
-                            uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
-                            uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+/* A routine takes integers and addresses in order, wherever its floating-point values stand, and
+ * ignores those that are left over. So one signature serves them all. */
+#define WORD_TYPES                                                                                 \
+    uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,        \
+        uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t
+#define WORDS(w) w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12]
 
+/* After Fortran's arguments come the lengths of its letters. */
 DROPIN_INLINE uintptr_t dropin_word(const dropin_call *call, int place) {
     const dropin_field field = dropin_family_of(call)->arguments[place];
     const void *address = dropin_at(call, field);
@@ -19,15 +22,36 @@ DROPIN_INLINE uintptr_t dropin_word(const dropin_call *call, int place) {
 
 /* For a call with a product, that is not conjugated. */
 DROPIN_INLINE void dropin_call_host(const dropin_call *call) {
-    dropin_routine *routine;
-    *(void **)&routine = dropin.host[call->family][call->type - TL_F32];
+    void *routine = dropin.host[call->family][call->type - TL_F32];
     uintptr_t w[MOST_ARGUMENTS];
 #pragma GCC unroll MOST_ARGUMENTS
     for (int k = 0; k < MOST_ARGUMENTS; k++)
         w[k] = dropin_word(call, k);
     tl_enter_host_blas();
-    routine(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], 1, 1,
-            1);
+    ((void (*)(WORD_TYPES, size_t, size_t, size_t))routine)(WORDS(w), 1, 1, 1);
+    tl_leave_host_blas();
+}
+
+/* Passes on the arguments of a complex CBLAS call of level 2. */
+DROPIN_INLINE void dropin_call_host_cblas(const dropin_call *call, int layout,
+                                          const void *const *addresses) {
+    void *routine = dropin.host_cblas[call->family][call->type - TL_F32];
+    const bool single = call->type == TL_C64, by_value = dropin_has_trait(call, REAL_ALPHA);
+    const double alpha = by_value ? dropin_part(call->type, call->alpha, 0) : 0;
+    uintptr_t w[MOST_ARGUMENTS] = {0};
+    int count = 0;
+#pragma GCC unroll MOST_ARGUMENTS
+    for (int k = 0; k < MOST_ARGUMENTS; k++) {
+        const dropin_field field = dropin_family_of(call)->arguments[k];
+        if (field && !(field == ALPHA && by_value))
+            w[count++] =
+                field < ALPHA ? (uintptr_t) * (const int *)addresses[k] : (uintptr_t)addresses[k];
+    }
+    tl_enter_host_blas();
+    if (single)
+        ((void (*)(float, int, WORD_TYPES))routine)((float)alpha, layout, WORDS(w));
+    else
+        ((void (*)(double, int, WORD_TYPES))routine)(alpha, layout, WORDS(w));
     tl_leave_host_blas();
 }
 

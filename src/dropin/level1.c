@@ -9,6 +9,14 @@
 
 enum { LANES = 16, SEARCH_BLOCK = 512, ROTM_PARAMS = 5 };
 
+/* Sanitizers cannot run the resolver of such a function. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) &&                \
+    !defined(__SANITIZE_THREAD__)
+#define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+#else
+#define ALSO_FOR_AVX2
+#endif
+
 TL_DECLARE(tl_op_rotg);
 TL_DECLARE(tl_op_find_rotm);
 
@@ -18,7 +26,8 @@ TL_DECLARE(tl_op_find_rotm);
         .family = id, .type = TYPE, .n = n, __VA_ARGS__                                            \
     }
 #define OFFLOADED(...)                                                                             \
-    (!dropin_is_direct(DESCRIBED(__VA_ARGS__)) && dropin_offload(DESCRIBED(__VA_ARGS__)))
+    (!dropin_is_direct(DESCRIBED(__VA_ARGS__), dropin_direct_limit()) &&                           \
+     dropin_offload(DESCRIBED(__VA_ARGS__)))
 #define ON_X(first)       .data = {first, (void *)x}, .step = {1, incx}
 #define ON_X_AND_Y(first) .data = {(void *)(first), (void *)x, (void *)y}, .step = {1, incx, incy}
 
@@ -53,7 +62,8 @@ DROPIN_INLINE void run_scalar_kernel(const tl_kernel *kernel, tl_type type, int 
 }
 
 /* OpenBLAS rounds the products to single precision. */
-static double sum_in_double(int n, const float *x, int incx, const float *y, int incy) {
+ALSO_FOR_AVX2 static double sum_in_double(int n, const float *x, int incx, const float *y,
+                                          int incy) {
     const tl_type TYPE = TL_F32;
     double sum = 0, lanes[LANES] = {0};
     if (n <= 0 || OFFLOADED(DSDOT, ON_X_AND_Y(&sum)))

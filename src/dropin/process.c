@@ -98,23 +98,29 @@ static void warn_of_bad_name(void) {
     dropin_warn_once(&(atomic_bool){false}, "the installed BLAS takes its place");
 }
 
-/* Whether the host has all that the small calls of level 1 use without looking.
- *
- * Libraries disagree on how Fortran returns a complex number, so complex dots go through CBLAS. In
- * a library that shares the program's namespace, that would lead back here. */
+static void *look_up(const char *prefix, const char *name, const char *suffix) {
+    char symbol[32];
+    snprintf(symbol, sizeof symbol, "%s%s%s", prefix, name, suffix);
+    /* In a library that shares the program's namespace, CBLAS may call the drop-in's Fortran. */
+    return *prefix && !tl_host_blas.one_thread ? NULL : dlsym(tl_host_blas.handle, symbol);
+}
+
+/* Whether the host has all that small calls of level 1 use without looking. Libraries disagree on
+ * how Fortran returns a complex number, so complex dots go through CBLAS. */
 static bool find_host_routines(void) {
     bool complete = true;
     for (dropin_family_id family = 0; family < FAMILIES; family++)
         for (int type = 0; type < TYPES; type++) {
             const char *name = dropin_families[family].names[type];
-            const bool complex_dot =
-                (family == DOT || family == DOTC) && tl_is_complex(TL_F32 + type);
-            if (!name || (complex_dot && !tl_host_blas.one_thread))
+            if (!name)
                 continue;
-            char symbol[32];
-            snprintf(symbol, sizeof symbol, complex_dot ? "cblas_%s_sub" : "%s_", name);
-            dropin.host[family][type] = dlsym(tl_host_blas.handle, symbol);
-            complete &= dropin.host[family][type] || family >= GEMV || complex_dot;
+            const bool is_complex = tl_is_complex(TL_F32 + type),
+                       dot = family == DOT || family == DOTC;
+            dropin.host[family][type] =
+                is_complex && dot ? look_up("cblas_", name, "_sub") : look_up("", name, "_");
+            if (is_complex && family >= GEMV && family < GEMM)
+                dropin.host_cblas[family][type] = look_up("cblas_", name, "");
+            complete &= dropin.host[family][type] || family >= GEMV || dot;
         }
     return complete;
 }

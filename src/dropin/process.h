@@ -14,7 +14,8 @@ typedef struct {
     char device[64];          /* empty if there is to be none */
     int threads;              /* at least 1 */
     bool forced;
-    void *host[FAMILIES][TYPES]; /* null where there is no such routine */
+    void *host[FAMILIES][TYPES];       /* null where there is no such routine */
+    void *host_cblas[FAMILIES][TYPES]; /* likewise */
 } dropin_settings;
 
 extern dropin_settings dropin __attribute__((visibility("hidden")));

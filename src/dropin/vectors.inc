@@ -122,8 +122,16 @@ DROPIN_INLINE REAL TYPED(largest)(int64_t n, const T *x, int64_t incx, REAL leas
     return least;
 }
 
+DROPIN_INLINE bool TYPED(any_equals)(const T x[LANES], REAL size) {
+    REAL found = 0;
+#pragma omp simd reduction(+ : found)
+    for (int lane = 0; lane < LANES; lane++)
+        found += TYPED(magnitude)(&x[lane]) == size ? 1 : 0;
+    return found != 0;
+}
+
 /* From 1, and 0 if there is none. OpenBLAS's answer is arbitrary if x holds a NaN. */
-static int TYPED(iamax)(int n, const T *x, int incx) {
+ALSO_FOR_AVX2 static int TYPED(iamax)(int n, const T *x, int incx) {
     int64_t index = 0;
     if (n <= 0 || incx <= 0)
         return 0;
@@ -137,7 +145,11 @@ static int TYPED(iamax)(int n, const T *x, int incx) {
         if (found > best)
             best = found, index = first;
     }
-    while (index + 1 < n && !isnan(best) && TYPED(magnitude)(&x[index * incx]) != best)
+    if (isnan(best))
+        return 1;
+    while (incx == 1 && index + LANES < n && !TYPED(any_equals)(x + index, best))
+        index += LANES;
+    while (index + 1 < n && TYPED(magnitude)(&x[index * incx]) != best)
         index++;
     return (int)index + 1;
 }
@@ -169,8 +181,8 @@ DROPIN_INLINE void TYPED(rotm)(int n, T *x, int incx, T *y, int incy, const T *p
         CALL_HOST(ROTM, void, &n, x, &incx, y, &incy, param);
     else
         TYPED(transform)
-        (n, x, incx, y, incy,
-         (T[]){flag == 0 ? 1 : param[1], flag > 0 ? -1 : param[2], flag > 0 ? 1 : param[3],
-               flag == 0 ? 1 : param[4]});
+    (n, x, incx, y, incy,
+     (T[]){flag == 0 ? 1 : param[1], flag > 0 ? -1 : param[2], flag > 0 ? 1 : param[3],
+           flag == 0 ? 1 : param[4]});
 }
 #endif

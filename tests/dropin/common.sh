@@ -14,7 +14,7 @@ skip() {
 
 fail() {
     echo "FAILED: $1"
-    [[ ! -f $TILLER_REPORT ]] || cat "$TILLER_REPORT"
+    [[ ! -f $TILLER_REPORT ]] || grep total "$TILLER_REPORT"
     exit 1
 }
 

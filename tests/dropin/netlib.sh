@@ -17,11 +17,17 @@ if [[ ${TILLER_OFFLOAD:-} == always ]]; then
     fi
 fi
 
-"$testers" "$dropin" | tee "$work/log" || fail "the testers failed"
-read -r passed _ < <(tail -n 1 "$work/log")
-((passed >= 566)) || fail "only $passed passed"
+run_testers() {
+    "$testers" "$dropin" | tee "$work/log" || fail "the testers failed"
+    read -r passed _ < <(tail -n 1 "$work/log")
+    ((passed >= 566)) || fail "only $passed passed"
+}
 
-# Calls with an increment of 0 stay on the host; gemmtr, which it may lack, is not among the tests.
-elsewhere=$(awk -v place="$place" '$4 ~ /^[0-9]+$/ && $2 != "total" && $3 != place' "$TILLER_REPORT")
+run_testers
+[[ $place != host ]] || TILLER_REPORT=0 run_testers # calls that are not counted take a shorter path
+
+# Each type's copy is tried three times with increments of 0, and such calls stay on the host.
+elsewhere=$(awk -v place="$place" '$4 ~ /^[0-9]+$/ && $2 != "total" && $3 != place &&
+    !($2 ~ /copy$/ && $4 == 3)' "$TILLER_REPORT")
 [[ -z $elsewhere ]] || fail "calls did not run on $place: $elsewhere"
 (($(calls total "$place") > 100000)) || fail "too few calls ran on $place"

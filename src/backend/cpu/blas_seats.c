@@ -4,6 +4,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
+#if __GLIBC_PREREQ(2, 32)
+#include <sys/single_threaded.h>
+#endif
 
 enum { SEATS = 128, CACHE_LINE = 64 }; /* Debian's OpenBLAS has 128 buffers */
 
@@ -18,6 +21,12 @@ typedef struct {
 static _Thread_local caller this_thread;
 
 static bool take(int seat) {
+#if __GLIBC_PREREQ(2, 32)
+    if (__libc_single_threaded) {
+        atomic_store_explicit(&seats[seat].taken, true, memory_order_relaxed);
+        return true;
+    }
+#endif
     return !atomic_exchange_explicit(&seats[seat].taken, true, memory_order_acquire);
 }
 
