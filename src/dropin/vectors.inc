@@ -101,21 +101,8 @@ DROPIN_INLINE REAL TYPED(asum)(int n, const T *x, int incx) {
 
 /* The greater of least and the largest magnitude, passing over NaN. */
 DROPIN_INLINE REAL TYPED(largest)(int64_t n, const T *x, int64_t incx, REAL least) {
-    REAL lanes[LANES];
-    int64_t i = 0;
-    if (n >= 2 * LANES) {
-        for (int lane = 0; lane < LANES; lane++)
-            lanes[lane] = least;
-        for (; i + LANES <= n; i += LANES)
-#pragma omp simd
-            for (int lane = 0; lane < LANES; lane++) {
-                const REAL size = TYPED(magnitude)(&x[(i + lane) * incx]);
-                lanes[lane] = size > lanes[lane] ? size : lanes[lane];
-            }
-        for (int lane = 0; lane < LANES; lane++)
-            least = lanes[lane] > least ? lanes[lane] : least;
-    }
-    for (; i < n; i++) {
+#pragma omp simd reduction(max : least) simdlen(LANES)
+    for (int64_t i = 0; i < n; i++) {
         const REAL size = TYPED(magnitude)(&x[i * incx]);
         least = size > least ? size : least;
     }
@@ -138,6 +125,8 @@ ALSO_FOR_AVX2 static int TYPED(iamax)(int n, const T *x, int incx) {
     if (OFFLOADED(IAMAX, ON_X(&index)))
         return (int)index + 1;
     REAL best = TYPED(magnitude)(x);
+    if (isnan(best))
+        return 1;
     for (int64_t first = 0; first < n; first += SEARCH_BLOCK) {
         const int64_t count = TL_MIN(n - first, SEARCH_BLOCK);
         const REAL found = incx == 1 ? TYPED(largest)(count, x + first, 1, best)
@@ -145,8 +134,6 @@ ALSO_FOR_AVX2 static int TYPED(iamax)(int n, const T *x, int incx) {
         if (found > best)
             best = found, index = first;
     }
-    if (isnan(best))
-        return 1;
     while (incx == 1 && index + LANES < n && !TYPED(any_equals)(x + index, best))
         index += LANES;
     while (index + 1 < n && TYPED(magnitude)(&x[index * incx]) != best)
