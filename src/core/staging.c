@@ -7,9 +7,10 @@
 enum {
     SLOT_BYTES = 4 << 20,
     LEAST_STAGED_BYTES = 64 << 10, /* below this the driver's own buffer does as well */
-    BYTES_PER_TASK = 128 << 10,
-    MOST_COPY_THREADS = 8
+    BYTES_PER_TASK = 128 << 10
 };
+
+int tl_most_copy_threads = 8;
 
 /* Bytes [start, start + bytes) of a transfer's lines laid end to end, and where they are pinned. */
 typedef struct {
@@ -37,7 +38,7 @@ static void copy_on_host(void *context, int64_t task) {
 }
 
 static void copy_host_side(piece *part) {
-    tl_parallel(tl_process_cpus(), MOST_COPY_THREADS,
+    tl_parallel(tl_process_cpus(), tl_most_copy_threads,
                 (part->bytes + BYTES_PER_TASK - 1) / BYTES_PER_TASK, copy_on_host, part);
 }
 

@@ -16,4 +16,7 @@ typedef struct {
 tl_status tl_copy_planes(tl_memory *memory, const tl_planes *planes);
 void tl_release_rings(tl_memory *memory);
 
+/* For the host's side of a staged copy. Change it only before the first. */
+extern int tl_most_copy_threads;
+
 #endif

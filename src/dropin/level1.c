@@ -7,14 +7,14 @@
 #include <tiller/launch.h>
 #include <tiller/variant.h>
 
-enum { LANES = 16, SEARCH_BLOCK = 512, ROTM_PARAMS = 5 };
+enum { LANES = 16, SEARCH_BLOCK = 128, ROTM_PARAMS = 5 };
 
-/* Sanitizers cannot run the resolver of such a function. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) &&                \
-    !defined(__SANITIZE_THREAD__)
-#define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
-#else
-#define ALSO_FOR_AVX2
+#ifdef __SSE2__
+#include <emmintrin.h>
+/* By element, and the second where the first is NaN. Compilers do not vectorise that rule. */
+#define LARGER(a, b)                                                                               \
+    (sizeof(REAL) == sizeof(float) ? (lane)_mm_max_ps((__m128)(a), (__m128)(b))                    \
+                                   : (lane)_mm_max_pd((__m128d)(a), (__m128d)(b)))
 #endif
 
 TL_DECLARE(tl_op_rotg);
@@ -62,8 +62,7 @@ DROPIN_INLINE void run_scalar_kernel(const tl_kernel *kernel, tl_type type, int 
 }
 
 /* OpenBLAS rounds the products to single precision. */
-ALSO_FOR_AVX2 static double sum_in_double(int n, const float *x, int incx, const float *y,
-                                          int incy) {
+static double sum_in_double(int n, const float *x, int incx, const float *y, int incy) {
     const tl_type TYPE = TL_F32;
     double sum = 0, lanes[LANES] = {0};
     if (n <= 0 || OFFLOADED(DSDOT, ON_X_AND_Y(&sum)))

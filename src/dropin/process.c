@@ -2,6 +2,7 @@
 #include "backend/cpu/blas.h"
 #include "core/backend.h"
 #include "core/fork.h"
+#include "core/staging.h"
 #include "core/workers.h"
 #include "dropin/controllers.h"
 #include "dropin/families.h"
@@ -128,6 +129,7 @@ static bool find_host_routines(void) {
 static void set_up(void) {
     read_placement();
     dropin.threads = allowed_threads();
+    tl_most_copy_threads = TL_MIN(tl_most_copy_threads, dropin.threads);
     dropin.large_nanoseconds = dropin.threads > 1 ? shared_nanoseconds : alone_nanoseconds;
     const bool counting = dropin_start_report(setting("TILLER_REPORT"));
     tl_host_blas.on_bad_name = warn_of_bad_name;
