@@ -42,8 +42,7 @@ TL_KERNEL_FOR(tl_op_decode_doubles, cpu, (b, i, j), IN(double, sums), VAL(T, alp
     EACH_LANE(lane) total[lane] = 0;
     for (int plane = (int)BATCH(sums) - 1; plane >= 0; plane--)
         EACH_LANE(lane)
-        total[lane] =
-            nearly_reduced(total[lane] * base + AT(sums, plane, i, first + lane), p, inverse);
+    total[lane] = nearly_reduced(total[lane] * base + AT(sums, plane, i, first + lane), p, inverse);
     EACH_LANE(lane) {
         const double reduced = total[lane] + (total[lane] < 0 ? p : 0) - (total[lane] >= p ? p : 0);
         product[lane] = (uint32_t)(int32_t)(reduced - 0x1p31) ^ 0x80000000;

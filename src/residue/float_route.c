@@ -59,18 +59,30 @@ static void note_verdict(const tl_run *run, const tl_float_product *work) {
                                                      : "integers would not multiply exactly");
 }
 
+static tl_status judge_matrix(const tl_run *run, tl_float_product *work, int64_t matrix) {
+    if (matrix == 0)
+        TL_TRY(tl_start_float_product(work, run));
+    TL_TRY(tl_scale_float_product(work, matrix));
+    TL_TRY(tl_guard_float_product(work));
+    note_verdict(run, work);
+    return TL_OK;
+}
+
+/* The vendor's product needs neither a workspace nor a compiler. */
+static bool is_want_of_means(tl_status status) {
+    return status == TL_NO_MEMORY || status == TL_COMPILE_FAILED || status == TL_UNSUPPORTED ||
+           status == TL_NO_DEVICE;
+}
+
 static tl_status multiply(const tl_run *run, tl_float_product *work) {
-    const tl_status status = tl_start_float_product(work, run);
-    if (status == TL_NO_MEMORY) {
-        tl_trace_note(run, "float units: no room for the workspace");
-        return TL_DECLINED;
-    }
-    TL_TRY(status);
     const int64_t batch = run->arrays[TL_GEMM_C].batch;
     for (int64_t matrix = 0; matrix < batch; matrix++) {
-        TL_TRY(tl_scale_float_product(work, matrix));
-        TL_TRY(tl_guard_float_product(work));
-        note_verdict(run, work);
+        const tl_status status = judge_matrix(run, work, matrix);
+        if (matrix == 0 && is_want_of_means(status)) {
+            tl_trace_note(run, "float units: %s", tl_error());
+            return TL_DECLINED;
+        }
+        TL_TRY(status);
         if (batch == 1 && work->refused_count == work->block_count)
             return TL_DECLINED;
         TL_TRY(tl_finish_float_product(work));

@@ -229,6 +229,22 @@ static void only_the_refused_blocks_go_there(void **state) {
     assert_ok(tl_close(dev));
 }
 
+/* Once the operands are on the device, no failed allocation fails the call. */
+static void a_want_of_memory_loses_nothing(void **state) {
+    (void)state;
+    int fallbacks = 0;
+    for (int skip = 3; skip < 16; skip++) {
+        tl_ctrl *dev = open_named("sim:1");
+        assert_ok(tl_set_gemm_route(dev, TL_ROUTE_RESIDUE));
+        operands x = random_operands(TL_F32, 20, 20, 20, MATRIX_PLAIN);
+        tl_sim_fail(TL_SIM_ALLOCATION, skip, INT32_MAX);
+        fallbacks += !was_proved(checked_gemm(dev, &x));
+        tl_sim_fail(TL_SIM_ALLOCATION, 0, 0);
+        assert_ok(tl_close(dev));
+    }
+    assert_true(fallbacks > 0);
+}
+
 static void long_sums_do_not_overflow(void **state) {
     assert_ok(tl_set_gemm_route(*state, TL_ROUTE_RESIDUE));
     for (int64_t terms = 65536; terms <= 65537; terms++) {
@@ -318,6 +334,7 @@ int main(void) {
                                        DEVICE_TEST(any_views_scalars_and_batches),
                                        DEVICE_TEST(inf_and_nan_go_to_the_float_units),
                                        PLAIN_TEST(only_the_refused_blocks_go_there),
+                                       PLAIN_TEST(a_want_of_memory_loses_nothing),
                                        DEVICE_TEST(long_sums_do_not_overflow),
                                        DEVICE_TEST(the_default_follows_the_device_and_the_size),
                                        PLAIN_TEST(the_environment_sets_the_route),
