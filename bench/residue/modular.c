@@ -123,8 +123,10 @@ static void measure(tl_ctrl *dev, modular_case given, const char *wanted) {
 static uint64_t take_number(const char **text) {
     char *end;
     const uint64_t number = strtoull(*text, &end, 10);
-    if (number == 0)
-        bench_must(tl_fail(TL_BAD_ARGUMENT, "\"%s\" does not start with a positive number", *text));
+    if (number == 0) {
+        fprintf(stderr, "\"%s\" does not start with a positive number\n", *text);
+        exit(2);
+    }
     *text = end + (*end != '\0');
     return number;
 }

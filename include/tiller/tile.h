@@ -41,9 +41,7 @@ typedef uint64_t tl_type; /* compare with == */
 TL_API tl_type tl_mod(tl_type storage, uint64_t p);
 
 /* The p of a type from tl_mod; 0 for any other. */
-static inline uint64_t tl_type_modulus(tl_type type) {
-    return type >> 63 ? type << 1 >> 1 : (type & 0xff) == 14 ? type >> 8 : 0;
-}
+TL_API uint64_t tl_type_modulus(tl_type type) __attribute__((const));
 /* The storage of a type from tl_mod; any other type itself. */
 static inline tl_type tl_type_storage(tl_type type) {
     return type >> 63 ? TL_U64 : (type & 0xff) == 14 ? TL_U32 : type;

@@ -25,6 +25,10 @@ tl_type tl_mod(tl_type storage, uint64_t p) {
     return storage == TL_U64 ? (tl_type)1 << 63 | p : p << 8 | MODULAR_U32;
 }
 
+uint64_t tl_type_modulus(tl_type type) {
+    return type >> 63 ? type << 1 >> 1 : (type & 0xff) == MODULAR_U32 ? type >> 8 : 0;
+}
+
 tl_status tl_reject_type(tl_type type) {
     if ((type & 0xff) == BAD_MODULUS && type >> 8 < TL_LENGTH(complaints))
         return tl_fail(TL_BAD_TYPE, "tl_mod: %s", complaints[type >> 8]);

@@ -32,8 +32,8 @@ static inline size_t tl_element_size(tl_type type) {
     static const unsigned char sizes[] = {0, 4, 8, 8, 16, 1, 2, 4, 8, 1, 2, 4, 8};
     if (type <= TL_U64)
         return sizes[type];
-    if (tl_is_modular(type))
-        return tl_type_modulus(type) > 1 ? (type >> 63 ? 8 : 4) : 0;
+    if (tl_is_modular(type)) /* if p is in range */
+        return type >> 63 ? (type << 1 >> 2 ? 8 : 0) : type >> 9 && !(type >> 40) ? 4 : 0;
     return tl_is_struct(type) ? type >> 8 : 0;
 }
 

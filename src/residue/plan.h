@@ -8,8 +8,8 @@
 /* The most terms whose sum of byte products fits an int32_t, with a factor of either sign. */
 enum { TL_BYTE_DEPTH = 65536 };
 
-/* The share of M that a result may reach on either side of 0, with M the product of the moduli. */
-double tl_residue_range(int moduli);
+/* How far from 0 an integer may be, for this many moduli to determine it. */
+double tl_residue_range(int count);
 
 typedef struct {
     double m, n, k;

@@ -24,7 +24,7 @@ tl_status tl_invert_diagonal(const tl_run *run, tl_tile A, tl_tile *inverses) {
     *inverses = tl_new(A.type, A.rows, 1);
     TL_TRY(tl_launch_costing(run->dev, &tl_op_invert_diagonal, tl_over(A.rows), 100.0 * A.rows,
                              TL_ARGUMENTS(A, *inverses, TL_BY_VALUE(modulus))));
-    char *copy = malloc(A.rows * tl_element_size(A.type));
+    void *copy = malloc(A.rows * sizeof(uint64_t));
     const tl_status status =
         copy ? check_inverses(*inverses, copy) : tl_fail(TL_NO_MEMORY, "the host is out of memory");
     free(copy);
