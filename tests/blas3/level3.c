@@ -229,6 +229,29 @@ static void offsets_past_two_to_the_31(void **state) {
     }
 }
 
+static bool count_reports(void *context, const char *call, double fraction) {
+    (void)call;
+    *(int *)context += fraction < 1;
+    return true;
+}
+
+/* Reports cut the work into more blocks than there are cores. */
+static void long_calls_report_progress(void **state) {
+    tl_ctrl *dev = *state;
+    const int64_t n = tl_queue_of(dev)->has_vendor ? 1500 : 150;
+    const tl_tile A = tl_new(TL_C64, n, n), C = tl_new(TL_C64, n, n);
+    int reports[2] = {0};
+    assert_ok(tl_limit_threads(dev, 1));
+    assert_ok(tl_fill(dev, 1, A));
+    assert_ok(tl_on_progress(dev, count_reports, &reports[0]));
+    assert_ok(tl_symm(dev, TL_LEFT, TL_LOWER, 1, A, A, 0, C));
+    assert_ok(tl_on_progress(dev, count_reports, &reports[1]));
+    assert_ok(tl_syr2k(dev, TL_UPPER, 1, A, A, -1, C));
+    assert_all(C, n);
+    assert_true(reports[0] > 0 && reports[1] > 0);
+    FREE_TILES(A, C);
+}
+
 static void output_may_overlap_inputs(void **state) {
     float complex m[2][2] = {{2, 3}, {5, 7}};
     const tl_tile M = tl_wrap(TL_C64, 2, 2, m);
@@ -279,5 +302,7 @@ int main(void) {
         DEVICE_TEST(output_may_overlap_inputs),
         DEVICE_TEST(bad_arguments_are_named),
     };
-    return RUN_ON_DEVICE(tests);
+    const struct CMUnitTest on_cpu[] = {DEVICE_TEST(long_calls_report_progress)};
+    const int failures = RUN_ON_DEVICE(tests);
+    return failures + (device_is("cpu") ? RUN_TESTS(on_cpu) : 0);
 }
