@@ -44,11 +44,12 @@ static cublasStatus_t call_once(any_routine *run, routine which, const vendor_ca
 }
 
 void vendor_run(const vendor_call *call, long times) {
-    static __typeof__(cuCtxSetCurrent) *set_context;
+    static __typeof__(cuCtxPushCurrent) *push_context;
     static __typeof__(cuStreamSynchronize) *synchronize;
-    if (!set_context) {
-        *(void **)&set_context = symbol("libcuda.so.1", "cuCtxSetCurrent");
+    if (!push_context) {
+        *(void **)&push_context = symbol("libcuda.so.1", "cuCtxPushCurrent_v2");
         *(void **)&synchronize = symbol("libcuda.so.1", "cuStreamSynchronize");
+        check(push_context(call->native.context), "cuCtxPushCurrent");
     }
     const routine which = call->routine == GEMMTR ? GEMM : call->routine;
     char name[32], library[32];
@@ -57,7 +58,6 @@ void vendor_run(const vendor_call *call, long times) {
     snprintf(library, sizeof library, "libcublas.so.%d", CUBLAS_VER_MAJOR);
     any_routine *run;
     *(void **)&run = symbol(library, name);
-    check(set_context(call->native.context), "cuCtxSetCurrent");
     while (times--)
         check(call_once(run, which, call), name);
     check(synchronize(call->native.stream), "cuStreamSynchronize");
