@@ -3,7 +3,8 @@
  *
  *     blas-routines [DEVICE [NAMES [SIZES]]]
  *
- * NAMES is a shell pattern such as '@(d|z)*mv', and SIZES has any of s, m and l. */
+ * NAMES is a shell pattern such as '@(d|z)*mv', and SIZES has any of s, m and l. BENCH_ALONE=1
+ * leaves the vendor out, which on OpenCL saves minutes of compiling. */
 #include "peers.h"
 #include <fnmatch.h>
 #include <stdio.h>
@@ -30,7 +31,7 @@ static void measure(tl_ctrl *dev, const blas_routine *routine, tl_type type, pro
              (long)both.job.given.n, variations[variation]);
     next->size = size;
     next->bytes = both.job.bytes;
-    if (find_peer(&both))
+    if (!getenv("BENCH_ALONE") && find_peer(&both))
         next->timing = bench_compare(problem_run, peer_run, &both);
     else
         next->timing.seconds = bench_time(problem_run, &both);

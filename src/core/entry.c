@@ -2,6 +2,7 @@
 #include "core/type.h"
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const char *entry, *global, *shared;
@@ -24,6 +25,14 @@ static const words opencl_words = {
     {"get_local_id(2)", "get_local_id(1)", "get_local_id(0)"},
     {"get_local_size(2)", "get_local_size(1)", "get_local_size(0)"},
     {"(int64_t)get_global_id(2)", "(int64_t)get_global_id(1)", "(int64_t)get_global_id(0)"}};
+
+/* OpenCL's own prefetch does nothing on a CPU. Only the device's compiler can tell what it has. */
+static const char prefetch_text[] =
+    "#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))\n"
+    "#define tl_prefetch(address) __builtin_prefetch((const void *)(size_t)(address))\n"
+    "#else\n"
+    "#define tl_prefetch(address)\n"
+    "#endif\n";
 
 typedef struct {
     FILE *out;
@@ -133,6 +142,8 @@ char *tl_entry_text(const tl_variant *variant, tl_entry_form form, tl_dialect di
         fputs("#define TL_WITHOUT_DOUBLE\n", w.out);
     else if (!cuda)
         fputs("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n", w.out);
+    if (!cuda && strstr(variant->opencl_text, "tl_prefetch"))
+        fputs(prefetch_text, w.out);
     fputs(cuda ? variant->cuda_text : variant->opencl_text, w.out);
     fputs("#line 1 \"entry\"\ntypedef struct { int64_t base[3], extent[3]; } tl_where;\n", w.out);
     write_size_checks(&w);

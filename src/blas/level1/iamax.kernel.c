@@ -14,6 +14,14 @@ typedef uint64_t bit_pattern;
 #define ROOM_ABOVE_INFINITY 0xfffffffffffff
 #endif
 
+TL_FUNCTION tl_real magnitude_of(T a) {
+#if TL_T_COMPLEX
+    return fabs(a.re) + fabs(a.im);
+#else
+    return fabs(a);
+#endif
+}
+
 /* Magnitudes are in the order of their bits, and compilers vectorise a maximum of integers.
  * Infinity is moved to the top, so that NaN wraps around to below 0 and never displaces a number.
  */

@@ -41,13 +41,4 @@ TL_FUNCTION T sum_over_group(TL_SHARED T *cells, int thread, T value) {
     return cells[0];
 }
 
-/* What asum and iamax take for the size of an element. */
-TL_FUNCTION tl_real magnitude_of(T a) {
-#if TL_T_COMPLEX
-    return fabs(a.re) + fabs(a.im);
-#else
-    return fabs(a);
-#endif
-}
-
 #endif

@@ -33,12 +33,30 @@ TL_GROUP_KERNEL(tl_op_dot_by_groups, gpu, (thread), IN(T, x), IN(T, y), OUT(T, r
         PUT(result, sum, 0, GROUP_OF(thread));
 }
 
-TL_FUNCTION tl_real asum_of(TILE(const T, x), share run) {
+TL_FUNCTION tl_real size_of_part(bool squared, tl_real part) {
+    return squared ? part * part : fabs(part);
+}
+
+/* The sum of the sizes of the real and imaginary parts, each times scale. squared must be a
+ * constant. Adjacent complex elements go as reals, which more compilers vectorise. */
+TL_FUNCTION tl_real sum_of_parts(bool squared, TILE(const T, x), share run, tl_real scale) {
+    const int parts = 1 + TL_T_COMPLEX;
     tl_real sum = 0;
+    if (run.step == 1 && STEP(x) == 1) {
+        VECTORISED(reduction(+ : sum))
+        for (int64_t k = parts * run.first; k < parts * run.end; k++)
+            sum += size_of_part(squared, scale * ((TL_GLOBAL const tl_real *)x)[k]);
+        return sum;
+    }
     VECTORISED(reduction(+ : sum))
     for (int64_t i = run.first; i < run.end; i += run.step)
-        sum += magnitude_of(ITEM(x, i));
+        sum += size_of_part(squared, scale * tl_re(ITEM(x, i))) +
+               (TL_T_COMPLEX ? size_of_part(squared, scale * tl_im(ITEM(x, i))) : 0);
     return sum;
+}
+
+TL_FUNCTION tl_real asum_of(TILE(const T, x), share run) {
+    return sum_of_parts(false, PASS(x), run, 1);
 }
 
 TL_KERNEL(tl_op_asum_by_tasks, (task), IN(T, x), OUT(tl_real, result), BY_TASKS) {
@@ -68,16 +86,8 @@ TL_FUNCTION tl_real scale_for(tl_real plain_sum) {
     return plain_sum == INFINITY ? 1 / RESCUE : plain_sum < SMALL_SUM ? RESCUE : 1;
 }
 
-TL_FUNCTION tl_real square_of(T a) {
-    return tl_re(tl_mul(a, tl_conj(a)));
-}
-
 TL_FUNCTION tl_real squares_of(TILE(const T, x), share run, tl_real scale) {
-    tl_real sum = 0;
-    VECTORISED(reduction(+ : sum))
-    for (int64_t i = run.first; i < run.end; i += run.step)
-        sum += square_of(tl_scale(scale, ITEM(x, i)));
-    return sum;
+    return sum_of_parts(true, PASS(x), run, scale);
 }
 
 TL_KERNEL(tl_op_nrm2_by_tasks, (task), IN(T, x), OUT(tl_real, result), BY_TASKS) {

@@ -40,7 +40,7 @@ typedef double4 pack;
 #define PACK_OF(...)          ((pack)(__VA_ARGS__))
 #define LOAD(address)         OF_WIDTH(vload)(0, (TL_GLOBAL const tl_real *)(address))
 #define STORE(address, value) OF_WIDTH(vstore)(value, 0, (TL_GLOBAL tl_real *)(address))
-#define PREFETCH(address)     prefetch((TL_GLOBAL const tl_real *)(address), 1)
+#define PREFETCH(address)     tl_prefetch(address)
 #define PART(a, k)            (a).s##k
 #define SWAPPED(a)            BY_WIDTH((a).s10325476, (a).s1032)
 #else
