@@ -128,23 +128,23 @@ static void swap_last(int64_t values[3]) {
 /* A grid's size is limited, so a large space takes several. extent is in the grid's order. A
  * space of one row may start at an index other than 0. */
 static tl_status launch_grids(const launch *job, const tl_program *program, const int64_t extent[3],
-                              int64_t first, tl_grid *grid) {
+                              int64_t first, tl_grid grid) {
     tl_queue *queue = &job->run->dev->queue;
     const tl_device *device = queue->device;
     arguments given;
     list_arguments(job, &given);
-    grid->arguments = given.list;
-    grid->count = given.count;
+    grid.arguments = given.list;
+    grid.count = given.count;
     memcpy(given.where.extent, job->extent, sizeof job->extent);
     int64_t *base = memset(given.where.base, 0, sizeof given.where.base);
     base[2] = first;
     while (base[0] < extent[0]) {
         for (int axis = 0; axis < 3; axis++)
-            grid->blocks[axis] = TL_MIN((extent[axis] - base[axis] - 1) / grid->threads[axis] + 1,
-                                        device->most_blocks[axis]);
-        TL_TRY(device->backend->launch(queue, program, grid));
+            grid.blocks[axis] = TL_MIN((extent[axis] - base[axis] - 1) / grid.threads[axis] + 1,
+                                       device->most_blocks[axis]);
+        TL_TRY(device->backend->launch(queue, program, &grid));
         for (int axis = 2; axis >= 0; axis--) {
-            base[axis] += grid->blocks[axis] * grid->threads[axis];
+            base[axis] += grid.blocks[axis] * grid.threads[axis];
             if (base[axis] < extent[axis] || axis == 0)
                 break;
             base[axis] = 0;
@@ -156,7 +156,7 @@ static tl_status launch_grids(const launch *job, const tl_program *program, cons
 /* On a CPU, the check of each index becomes a mask, under which memory streams at a third of its
  * speed. So the whole blocks of a long row run without it. Gives where they end, if anywhere. */
 static tl_status launch_whole_blocks(const launch *job, tl_entry_form form, bool may_wait,
-                                     const int64_t extent[3], tl_grid *grid, int64_t *end) {
+                                     const int64_t extent[3], const tl_grid *grid, int64_t *end) {
     tl_ctrl *dev = job->run->dev;
     *end = 0;
     if (dev->queue.device->info.is_gpu || job->variant->kind != TL_INDEX_VARIANT ||
@@ -169,7 +169,7 @@ static tl_status launch_whole_blocks(const launch *job, tl_entry_form form, bool
     if (program->most_threads < grid->threads[2])
         return TL_OK;
     *end = extent[2] - extent[2] % grid->threads[2];
-    return launch_grids(job, program, (int64_t[]){1, 1, *end}, 0, grid);
+    return launch_grids(job, program, (int64_t[]){1, 1, *end}, 0, *grid);
 }
 
 static tl_status run_on_device(const launch *job, bool may_wait) {
@@ -204,7 +204,7 @@ static tl_status run_on_device(const launch *job, bool may_wait) {
         tl_choose_block(variant, device, program, extent, grid.threads);
     int64_t done;
     TL_TRY(launch_whole_blocks(job, form, may_wait, extent, &grid, &done));
-    return done < extent[2] ? launch_grids(job, program, extent, done, &grid) : TL_OK;
+    return done < extent[2] ? launch_grids(job, program, extent, done, grid) : TL_OK;
 }
 
 tl_status tl_run_kernel(const tl_variant *variant, const tl_run *run, bool may_wait) {

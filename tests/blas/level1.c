@@ -83,7 +83,7 @@ static void check_norm(tl_ctrl *dev, tl_type type, int64_t n, long double first,
     blas_trial trial = trial_of(routine_named("nrm2"), type, n, MATRIX_PLAIN);
     matrix_set_all(&trial.x, 0);
     trial.x.model[0] = first;
-    trial.x.model[n - 1] = type_is_complex(type) ? CMPLXL(0, last) : last;
+    trial.x.model[n - 1] = type_is_complex(type) ? value_of_parts(0, last) : last;
     trial_call(dev, &trial);
     trial.result.model[0] = sqrtl(first * first + last * last);
     trial.result.tolerance[0] =

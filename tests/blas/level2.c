@@ -61,7 +61,7 @@ static void agrees_where_the_vendor_runs(void **state) {
 }
 
 static void set_nan(test_matrix *matrix) {
-    matrix_set_all(matrix, CMPLXL(NAN, NAN));
+    matrix_set_all(matrix, value_of_parts(NAN, NAN));
 }
 
 static blas_trial small_or_middling(const blas_routine *routine, tl_type type, int round) {

@@ -3,6 +3,10 @@
 #include "support/test.h"
 #include <inttypes.h>
 
+test_value value_of_parts(long double re, long double im) {
+    return __builtin_complex(re, im);
+}
+
 const blas_routine *routine_named(const char *family) {
     const blas_routine *const tables[] = {level1_routines, level2_routines};
     for (int k = 0; k < COUNT_OF(tables); k++)
@@ -45,9 +49,9 @@ test_value *trial_element(const blas_trial *trial, int64_t i, int64_t j) {
 static test_value prepared_element(const blas_trial *trial, test_value value, bool on_diagonal) {
     const blas_routine *routine = trial->routine;
     if (on_diagonal && routine_has(routine, "d") && trial->given.diag == TL_UNIT)
-        return CMPLXL(NAN, NAN);
+        return value_of_parts(NAN, NAN);
     if (on_diagonal && routine->family[0] == 'h')
-        return CMPLXL(creall(value), routine_has(routine, "b") ? NAN : cimagl(value));
+        return value_of_parts(creall(value), routine_has(routine, "b") ? NAN : cimagl(value));
     if (!solves(routine))
         return value;
     /* A dominant diagonal keeps the solution as small as the right-hand side. */
@@ -62,7 +66,7 @@ static void prepare_matrix(blas_trial *trial) {
     test_value *values =
         memcpy(test_allocate(count + 1, sizeof *values), A->model, count * sizeof *values);
     for (size_t k = 0; k < count && !strchr(trial->routine->outputs, 'A'); k++)
-        A->model[k] = CMPLXL(NAN, NAN);
+        A->model[k] = value_of_parts(NAN, NAN);
     const int64_t rows = routine_has(trial->routine, "m") ? trial->given.m : trial->given.n;
     const int64_t reach = routine_has(trial->routine, "B") ? A->rows : rows + trial->given.n;
     for (int64_t j = 0; j < trial->given.n; j++)

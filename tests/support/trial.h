@@ -31,6 +31,9 @@ void trial_end(blas_trial *trial);
 /* Both, with the reference's call on the models in between. */
 void trial_run(tl_ctrl *dev, blas_trial *trial);
 
+/* Unlike re + im * I, it keeps NaN in its own part. */
+test_value value_of_parts(long double re, long double im);
+
 const blas_routine *routine_named(const char *family);
 
 /* Whether to test a routine in a type. A device that compiles kernels gets only one complex type

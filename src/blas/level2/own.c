@@ -92,7 +92,8 @@ static tl_patches patches_of(const tl_scheme *scheme, int64_t lines, int64_t pos
 static tl_patches patches_for_tasks(const matrix *A) {
     const tl_scheme *scheme = &A->scheme;
     const int64_t reach = reach_within(scheme, scheme->length);
-    const int64_t pieces = tl_pieces_of(reach, TASK_RUN_BYTES / tl_element_size(A->lines.type));
+    const int64_t pieces =
+        tl_pieces_of(reach * (int64_t)tl_element_size(A->lines.type), TASK_RUN_BYTES);
     const int64_t bundles = tl_pieces_of(tl_tasks_for(A->dev, nanoseconds_for(A)), pieces);
     int64_t lines = TL_MAX(tl_pieces_of(scheme->lines, bundles), LEAST_TASK_LINES);
     if (pieces > 1) /* or most patches of a band would lie outside it */
