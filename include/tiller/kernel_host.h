@@ -5,12 +5,9 @@
 
 #include <float.h>
 #include <tgmath.h> /* sqrt(x) follows the type of x, as on the devices */
+#include <tiller/constants.h>
 #include <tiller/variant.h>
 #undef I /* too good a name for <complex.h> to keep */
-#ifndef M_PI
-#define M_PI 3.14159265358979323846
-#define M_E  2.71828182845904523536
-#endif
 
 #define TL_FUNCTION static inline __attribute__((always_inline, unused))
 #define TL_CONSTANT static const

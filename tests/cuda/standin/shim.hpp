@@ -20,6 +20,8 @@ extern "C" standin_kernel standin_entry;
 #define gridDim         standin_entry.grid_size
 
 typedef unsigned long size_t;
+typedef long ptrdiff_t;
+#define frexpf __builtin_frexpf
 
 #define __int_as_float(x) __builtin_bit_cast(float, (int)(x))
 #define __float_as_int(x) __builtin_bit_cast(int, (float)(x))
@@ -60,7 +62,8 @@ STANDIN_MATH(fmax) STANDIN_MATH(fmin) STANDIN_MATH(fmod) STANDIN_MATH(hypot)
 STANDIN_MATH(ldexp) STANDIN_MATH(lgamma) STANDIN_MATH(log) STANDIN_MATH(log10) STANDIN_MATH(log1p)
 STANDIN_MATH(log2) STANDIN_MATH(pow) STANDIN_MATH(rint) STANDIN_MATH(round) STANDIN_MATH(sin)
 STANDIN_MATH(sinh) STANDIN_MATH(sqrt) STANDIN_MATH(tan) STANDIN_MATH(tanh) STANDIN_MATH(tgamma)
-STANDIN_MATH(trunc) STANDIN_MATH(logb)
+STANDIN_MATH(trunc) STANDIN_MATH(logb) STANDIN_MATH(fdim) STANDIN_MATH(nextafter)
+STANDIN_MATH(remainder) STANDIN_MATH(lround) STANDIN_MATH(llrint) STANDIN_MATH(nearbyint)
     /* clang-format on */
 
     template <class Param>

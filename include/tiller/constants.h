@@ -1,0 +1,25 @@
+/* The constants of <math.h>, for kernels where it hides them (-std=c11) or is missing. */
+#ifndef TILLER_CONSTANTS_H
+#define TILLER_CONSTANTS_H
+
+#if TL_HOST
+#include <math.h>
+#endif
+
+#ifndef M_PI
+#define M_E        2.718281828459045
+#define M_LOG2E    1.4426950408889634
+#define M_LOG10E   0.4342944819032518
+#define M_LN2      0.6931471805599453
+#define M_LN10     2.302585092994046
+#define M_PI       3.141592653589793
+#define M_PI_2     1.5707963267948966
+#define M_PI_4     0.7853981633974483
+#define M_1_PI     0.3183098861837907
+#define M_2_PI     0.6366197723675814
+#define M_2_SQRTPI 1.1283791670955126
+#define M_SQRT2    1.4142135623730951
+#define M_SQRT1_2  0.7071067811865476
+#endif
+
+#endif
