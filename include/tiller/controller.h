@@ -87,7 +87,7 @@ typedef struct {
     uint64_t allocations;  /* requests to a driver that the pool could not serve */
     uint64_t evictions;
     uint64_t compilations;   /* kernels that were in neither the memory nor the disk cache */
-    uint64_t graph_launches; /* replays that ran as one graph */
+    uint64_t graph_launches; /* of recorded sequences; one may hold many runs */
     uint64_t device_bytes;   /* held now, idle blocks included */
     uint64_t host_bytes;     /* held now for new tiles */
 } tl_counts;

@@ -19,8 +19,9 @@ struct tl_sequence {
     bool is_quick; /* a replay neither compiles, captures nor waits; under the lock */
 
     /* For the thread that runs a replay. */
-    bool has_run, cannot_be_graph;
-    void *graph;
+    bool has_run, cannot_be_graph, cannot_unroll;
+    int64_t runs_asked;
+    void *graph, *unrolled_graph; /* of one run, and of many; the second needs the first */
     tl_memory *graph_memory;
     tl_storage *graph_scratch;
     void **graph_buffers; /* by operand: where its data were when the graph was made */

@@ -64,6 +64,28 @@ static void numbers_are_kept_and_tiles_are_read_anew(void **state) {
     FREE_TILES(S, X, Y);
 }
 
+static void a_long_replay_launches_many_runs_at_once(void **state) {
+    tl_ctrl *dev = *state;
+    uint32_t x = 10, y = 0, expected = 0;
+    const tl_tile X = tl_wrap(TL_U32, 1, 1, &x), Y = tl_wrap(TL_U32, 1, 1, &y);
+    assert_ok(tl_record(dev));
+    assert_ok(tl_launch(dev, &mix, tl_each(Y), 7, X, Y));
+    tl_sequence *sequence = end_record(dev);
+    for (int times = 319; times <= 321; times++) {
+        const tl_counts before = tl_count();
+        assert_ok(tl_replay(dev, sequence, times));
+        assert_ok(tl_wait(dev));
+        assert_in_range(counts_since(before).graph_launches, device_is("cuda"), times / 5);
+        for (int k = 0; k < times; k++)
+            expected = 3 * expected + 10 + 7;
+        assert_ok(tl_detach(dev, Y)); /* the graphs may then have to be made again */
+        assert_ok(tl_read(Y));
+        assert_int_equal(y, expected);
+    }
+    tl_free_sequence(sequence);
+    FREE_TILES(X, Y);
+}
+
 static void a_products_factors_in_tiles_are_read_anew(void **state) {
     tl_ctrl *dev = *state;
     const tl_tile A = tile_filled(dev, 4, 4, 1), C = tile_filled(dev, 4, 4, 0);
@@ -229,6 +251,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(recording_runs_nothing_and_replays_run_the_loop),
         DEVICE_TEST(numbers_are_kept_and_tiles_are_read_anew),
+        DEVICE_TEST(a_long_replay_launches_many_runs_at_once),
         DEVICE_TEST(a_products_factors_in_tiles_are_read_anew),
         DEVICE_TEST(others_may_touch_a_tile_between_replays),
         DEVICE_TEST(a_sequence_keeps_its_tiles_alive),
