@@ -132,6 +132,8 @@ static tl_status read_each_line(const tl_body *body, tl_span text) {
         source->line++;
         if (tl_is_filler(line)) {
             TL_TRY(tl_count_filler(source, (tl_span){start, text.start - 1}));
+            if (body->filler)
+                body->filler(body->reader, line);
         } else {
             source->filler -= (int64_t)tl_span_size(line);
             TL_TRY(body->line(body->reader, line));

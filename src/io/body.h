@@ -28,6 +28,7 @@ typedef struct {
     tl_status (*line)(void *reader, tl_span line);
     /* Takes count plain lines, and advances source->line. */
     tl_status (*plain)(void *reader, const tl_field *fields, int64_t count);
+    void (*filler)(void *reader, tl_span line); /* a comment or blank line; may be null */
 } tl_body;
 
 /* Reads to the end of the source. */

@@ -3,6 +3,7 @@
 
 /* Wide tables are judged by fewer lines. */
 enum { MOST_LINES = 100, FEWEST_LINES = 6, ENOUGH_BYTES = 32 << 10 };
+enum { MOST_HIDDEN_ROWS = 5 }; /* that get a note */
 
 /* What one line holds. Its first cell is the first that is not empty. */
 typedef struct {
@@ -21,9 +22,14 @@ typedef struct {
 typedef struct {
     tl_source *source;
     tl_cells *cells;
-    line_facts lines[MOST_LINES], *current;
+    line_facts lines[MOST_LINES];
     int count;
 } sample;
+
+typedef struct {
+    tl_cells *cells;
+    line_facts *line;
+} inspection;
 
 static bool starts_with_letter(tl_span cell) {
     const unsigned char first = *cell.start; /* or a UTF-8 letter, from Latin to Arabic */
@@ -31,13 +37,13 @@ static bool starts_with_letter(tl_span cell) {
 }
 
 static tl_status look_at_cell(void *context, int64_t column, tl_span cell) {
-    sample *top = context;
-    line_facts *line = top->current;
+    tl_cells *cells = ((inspection *)context)->cells;
+    line_facts *line = ((inspection *)context)->line;
     if (cell.start == cell.end)
         return TL_OK;
-    const tl_number number = tl_cell_number(top->cells, cell, '.');
+    const tl_number number = tl_cell_number(cells, cell, '.');
     const bool with_point = number.kind != TL_NO_NUMBER;
-    const bool with_comma = tl_cell_number(top->cells, cell, ',').kind != TL_NO_NUMBER;
+    const bool with_comma = tl_cell_number(cells, cell, ',').kind != TL_NO_NUMBER;
     const bool word = !with_point && !with_comma && !tl_is_missing(cell);
     const int64_t integer = number.kind == TL_SHORT_INTEGER ? TL_MAX(number.integer, -1) : -1;
     if (line->end == 0) {
@@ -63,10 +69,9 @@ static tl_status look_at_cell(void *context, int64_t column, tl_span cell) {
     return TL_OK;
 }
 
-static tl_status look_at_line(sample *top, line_facts *line) {
+static tl_status look_at_line(tl_cells *cells, line_facts *line) {
     *line = (line_facts){line->text, line->number, .first_integer = -1, .count_from = -1};
-    top->current = line;
-    return tl_each_cell(top->cells, line->text, look_at_cell, top);
+    return tl_each_cell(cells, line->text, look_at_cell, &(inspection){cells, line});
 }
 
 static tl_status collect_lines(sample *top) {
@@ -111,7 +116,7 @@ static tl_status vote(sample *top, line_facts *line, int *votes) {
         if (!may_separate(top, line->text, separators[k]))
             continue;
         top->cells->separator = separators[k];
-        TL_TRY(look_at_line(top, line));
+        TL_TRY(look_at_line(top->cells, line));
         const int64_t score = TL_MAX(2 * line->numbers - line->words, line->numbers > 0);
         if (score > best_score) {
             best = k;
@@ -134,7 +139,7 @@ static tl_status choose_separator(sample *top) {
         best = votes[k] > votes[best] ? k : best;
     top->cells->separator = votes[best] > 0 ? separators[best] : ' ';
     for (int k = 0; k < top->count; k++)
-        TL_TRY(look_at_line(top, &top->lines[k]));
+        TL_TRY(look_at_line(top->cells, &top->lines[k]));
     return TL_OK;
 }
 
@@ -242,9 +247,13 @@ static void find_text_columns(const sample *top, int first, tl_table_layout *lay
     }
 }
 
-static void compare_with_header(const sample *top, const line_facts *header,
-                                const line_facts *row) {
+static void compare_with_header(const sample *top, const line_facts *header, const line_facts *row,
+                                bool row_names) {
     const tl_cells *cells = top->cells;
+    if (!row_names && top->source->options->row_names == TL_DETECT && header->end > 1 &&
+        header->end == row->end - 1 && row->first_integer >= 0)
+        tl_note(top->source, "read column 1 as data, though the header is one name short; if it "
+                             "holds row names, say --row-names yes");
     if (header->end > row->end && cells->separator != ' ')
         tl_note(top->source, "column %" PRId64 " has a heading but no values", row->end + 1);
     if (header->end == 1 && row->end == 2 && row->numbers == 2 && cells->separator == ',' &&
@@ -252,6 +261,29 @@ static void compare_with_header(const sample *top, const line_facts *header,
         tl_note(
             top->source,
             "read two columns under one heading; if the commas mark decimals, say --decimal comma");
+}
+
+void tl_note_hidden_row(tl_source *source, tl_cells *cells, tl_table_layout *layout,
+                        tl_span comment, int64_t number) {
+    if (!layout->row_names || layout->hidden_rows == MOST_HIDDEN_ROWS)
+        return;
+    line_facts line = {.text = comment};
+    if (look_at_line(cells, &line) != TL_OK || line.numbers < layout->columns ||
+        line.end != layout->margin + 1 + layout->text_count + layout->columns)
+        return;
+    tl_note(source, "skipped line %" PRId64 " as a comment; if it is a row, quote its name: %s%s",
+            number, tl_excerpt_of(comment).text,
+            ++layout->hidden_rows == MOST_HIDDEN_ROWS ? " (any more are not listed)" : "");
+}
+
+static void note_hidden_rows_above(const sample *top, const line_facts *header,
+                                   const line_facts *row, tl_table_layout *layout) {
+    tl_span text = {header->text.start, row->text.start};
+    for (int64_t number = header->number; text.start < text.end; number++) {
+        const tl_span line = tl_take_line(&text, top->source->line_end);
+        if (tl_is_filler(line))
+            tl_note_hidden_row(top->source, top->cells, layout, line, number);
+    }
 }
 
 static tl_status lay_out(sample *top, int first, tl_table_layout *layout) {
@@ -274,9 +306,11 @@ static tl_status lay_out(sample *top, int first, tl_table_layout *layout) {
         tl_note(source, "skipped column %" PRId64 " as row names", layout->margin + 1);
     find_text_columns(top, first, layout);
     if (header)
-        compare_with_header(top, header, row);
+        compare_with_header(top, header, row, layout->row_names);
 
     layout->columns = row->end - layout->margin - layout->row_names - layout->text_count;
+    if (header)
+        note_hidden_rows_above(top, header, row, layout);
     const bool may_be_header = source->options->header == TL_DETECT &&
                                row->numbers == layout->columns &&
                                !(header && header->end == row->end);

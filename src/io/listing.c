@@ -199,7 +199,7 @@ static tl_status allocate(reader *in) {
 tl_status tl_read_listing(tl_source *source, const tl_listing *listing, tl_dense *matrix) {
     reader in = {source, matrix, *listing, .row = first_stored_row(listing, 0)};
     TL_TRY(allocate(&in));
-    TL_TRY(tl_read_body(&(tl_body){source, &in, plain_form, read_line, read_plain}));
+    TL_TRY(tl_read_body(&(tl_body){source, &in, plain_form, read_line, read_plain, NULL}));
     if (listing->terminated && !in.closed)
         return tl_fail(TL_BAD_FILE, "the file is truncated: the closing \"0 0 0\" is missing");
     if (!listing->terminated && in.taken < in.listing.count)

@@ -147,6 +147,11 @@ static tl_status read_line(void *context, tl_span line) {
                            in->filled, in->layout.first_line, in->layout.columns));
 }
 
+static void read_filler(void *context, tl_span line) {
+    reader *in = context;
+    tl_note_hidden_row(in->source, &in->cells, &in->layout, line, in->source->line);
+}
+
 static tl_line_form plain_form(const void *context) {
     const reader *in = context;
     const bool irregular = in->layout.margin || in->layout.text_count;
@@ -200,7 +205,8 @@ static tl_status read_rows(reader *in) {
     tl_span line;
     TL_TRY(tl_source_line(in->source, &line));
     TL_TRY(read_line(in, line));
-    TL_TRY(tl_read_body(&(tl_body){in->source, in, plain_form, read_line, read_plain}));
+    TL_TRY(
+        tl_read_body(&(tl_body){in->source, in, plain_form, read_line, read_plain, read_filler}));
 
     matrix->rows = matrix->cols / in->layout.columns;
     matrix->cols = in->layout.columns;
