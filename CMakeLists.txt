@@ -14,6 +14,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${TILLER_WERROR}>:-Werror>)
+add_compile_options($<$<CONFIG:>:-O3>) # inside a project that names no build type
 add_compile_definitions(_GNU_SOURCE)
 if(TILLER_SANITIZE)
   add_compile_options(-fsanitize=${TILLER_SANITIZE} -fno-sanitize-recover=all
