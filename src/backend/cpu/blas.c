@@ -217,5 +217,7 @@ void *tl_open_private_copy(const char *name, tl_uselocale_fn **its_uselocale) {
 }
 
 void *tl_find_host_routine(tl_host_family *family, tl_type type) {
-    return family->found[type - TL_F32] = dlsym(tl_host_blas.handle, family->names[type - TL_F32]);
+    void *routine = dlsym(tl_host_blas.handle, family->names[type - TL_F32]);
+    family->found[type - TL_F32] = routine;
+    return routine;
 }
