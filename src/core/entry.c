@@ -45,6 +45,13 @@ static bool in_memory(const writer *w, const tl_param *param, int argument) {
     return param->role != TL_VAL || w->form.values_in_tiles >> argument & 1;
 }
 
+/* C++ has no _Bool, and OpenCL takes no bool as a kernel's argument. */
+static const char *type_of(const tl_param *param, bool is_argument) {
+    if (strcmp(param->type_name, "_Bool") != 0 && strcmp(param->type_name, "bool") != 0)
+        return param->type_name;
+    return is_argument ? "uint8_t" : "bool";
+}
+
 static void write_size_checks(const writer *w) {
     for (const tl_param *param = w->variant->params; param->kind != TL_PARAM_END; param++)
         if (param->kind == TL_PARAM_DATA && tl_is_struct(param->type))
@@ -69,7 +76,7 @@ static void write_signature(const writer *w) {
             fprintf(w->out, ", %schar *tl_buffer%d, const tl_shape tl_given%d", w->say->global, k,
                     k);
         else
-            fprintf(w->out, ", const %s tl_value%d", param->type_name, k);
+            fprintf(w->out, ", const %s tl_value%d", type_of(param, true), k);
         k++;
     }
     fputs(") {\n", w->out);
@@ -81,7 +88,7 @@ static void write_locals(const writer *w) {
     for (const tl_param *param = w->variant->params; param->kind != TL_PARAM_END; param++) {
         if (param->kind == TL_PARAM_SHARED)
             fprintf(w->out, "%s %s tl_shared_%s%s __attribute__((aligned(16)));\n", w->say->shared,
-                    param->type_name, param->name, param->extents);
+                    type_of(param, false), param->name, param->extents);
         if (param->kind == TL_PARAM_DATA && param->role != TL_VAL) {
             fprintf(w->out, "tl_shape tl_known%d = tl_given%d;\ntl_known%d.checked = 0;\n", k, k,
                     k);
@@ -121,7 +128,7 @@ static void write_call(const writer *w) {
             fprintf(w->out, ", tl_value%d", k);
         else
             fprintf(w->out, ", %s(%s%s *)(tl_buffer%d + tl_given%d.offset)",
-                    param->role == TL_VAL ? "*" : "", w->say->global, param->type_name, k, k);
+                    param->role == TL_VAL ? "*" : "", w->say->global, type_of(param, false), k, k);
         if (param->role != TL_VAL)
             fprintf(w->out, ", tl_known%d", k);
         k++;

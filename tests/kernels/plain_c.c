@@ -7,7 +7,7 @@ static void every_device_agrees_with_the_c_compiler(void **state) {
     const tl_tile tile = tl_wrap(TL_F64, 1, PLAIN_C_CASES, results);
     const tl_tile wanted = tl_new(TL_U8, 1, PLAIN_C_CASES);
     assert_ok(tl_fill(*state, 1, wanted));
-    assert_ok(tl_launch(*state, "evaluate", tl_each(tile), 2.5, wanted, tile));
+    assert_ok(tl_launch(*state, "evaluate", tl_each(tile), 2.5, true, wanted, tile));
     assert_ok(tl_wait(*state));
     FREE_TILES(tile, wanted);
     for (int k = 0; k < PLAIN_C_CASES; k++) {
