@@ -12,8 +12,8 @@ static void every_device_agrees_with_the_c_compiler(void **state) {
     FREE_TILES(tile, wanted);
     for (int k = 0; k < PLAIN_C_CASES; k++) {
         const double expected = plain_c(k, 2.5F);
-        test_case("case %d gave %.17g for %.17g", k, results[k], expected);
-        assert_true(fabs(results[k] - expected) <= (k == 6 ? 1e-6 : 1e-14) * fabs(expected));
+        if (!(fabs(results[k] - expected) <= (k == 6 ? 1e-6 : 1e-14) * fabs(expected)))
+            fail_test("case %d gave %.17g for %.17g", k, results[k], expected);
     }
 }
 
