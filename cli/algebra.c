@@ -1,7 +1,9 @@
 #include "algebra.h"
 #include "device.h"
+#include "exact/exact.h"
 #include "progress.h"
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,10 +88,20 @@ void put_pivots(algebra *job) {
     json_object_object_add(job->facts, "pivots", pivots);
 }
 
+void put_solution_rank(algebra *job, int64_t rank, int64_t unknowns) {
+    put_integer(job->facts, "rank", rank);
+    if (rank < unknowns)
+        say("there are many solutions, as %" PRId64 " of the %" PRId64
+            " unknowns are free; in this one they are 0, and nullspace gives the others",
+            unknowns - rank, unknowns);
+}
+
 static outcome compute(algebra *job, bool exact) {
     put_text(job->facts, "device", tl_device_name(job->dev));
-    tl_on_progress(job->dev, begin_progress(), NULL);
-    progress_within("eliminating", 0, 1);
+    /* An exact method makes many calls, and the progress of one says nothing of the whole. */
+    tl_on_progress(job->dev, exact ? NULL : begin_progress(), NULL);
+    if (!exact)
+        progress_within("eliminating", 0, 1);
     job->start = seconds_now();
     if (exact)
         return current->exactly(job);
@@ -101,18 +113,13 @@ static outcome compute(algebra *job, bool exact) {
 }
 
 static outcome choose_arithmetic(const request *asked, tl_dense *inputs, bool *exact) {
-    *exact = is_exact(inputs->type) && !tl_type_modulus(inputs->type);
+    *exact = is_rational(inputs->type);
     bool rounds = *exact && current->rounds && !asked->exact;
     for (int k = 0; k < asked->count && rounds; k++)
         rounds = !tl_dense_has_fractions(&inputs[k]);
     for (int k = 0; k < asked->count && rounds; k++)
         TRY(outcome_of(tl_dense_convert(&inputs[k], TL_F64)));
     *exact &= !rounds;
-    if (*exact && !current->exactly)
-        return fail(BAD_INPUT,
-                    "an exact %s is not available; --type d gives a rounded answer, and --mod P "
-                    "one modulo a prime",
-                    current->name);
     return DONE;
 }
 
@@ -124,8 +131,8 @@ static outcome start(const request *asked, tl_dense *inputs) {
     algebra job = {asked, .type = inputs->type, .inputs = inputs};
     TRY(parse_tolerance(&job));
     const double rows = (double)inputs->rows, cols = (double)inputs->cols;
-    TRY(open_device(asked->device, (is_complex(job.type) ? 4 : 1) * rows * cols * fmin(rows, cols),
-                    &job.dev));
+    const double weight = exact ? EXACT_WEIGHT : is_complex(job.type) ? 4 : 1;
+    TRY(open_device(asked->device, weight * rows * cols * fmin(rows, cols), &job.dev));
     job.facts = json_object_new_object();
     const outcome so_far = compute(&job, exact);
     json_object_put(job.facts);

@@ -30,7 +30,7 @@ typedef struct {
     bool square;
     bool rounds; /* integer files are computed in double, unless --exact is given */
     outcome (*over_a_field)(algebra *job); /* in floats, and modulo p */
-    outcome (*exactly)(algebra *job);      /* over the rationals; null refuses them */
+    outcome (*exactly)(algebra *job);      /* over the rationals */
 } method;
 
 /* Reads every argument as a matrix, opens the device, starts the clock and calls the method. */
@@ -57,5 +57,7 @@ outcome outcome_of_division(const algebra *job, tl_status status);
 void stop_clock(algebra *job);
 /* Adds the keys rank and pivots. */
 void put_pivots(algebra *job);
+/* Adds the key rank, and says so if there are many solutions. */
+void put_solution_rank(algebra *job, int64_t rank, int64_t unknowns);
 
 #endif

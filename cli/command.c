@@ -18,7 +18,8 @@ static struct poptOption type_options[] = {
     POPT_TABLEEND};
 
 static struct poptOption reading_options[] = {
-    {"exact", 0, POPT_ARG_NONE, &given.exact, 0, "insist on exact arithmetic", NULL},
+    {"exact", 0, POPT_ARG_NONE, &given.exact, 0,
+     "compute with integers and fractions of any size; 0.1 is 1/10", NULL},
     {"rows", 0, POPT_ARG_STRING, &given.rows, 0, "use these rows of A, such as 1-4 or 2-", "R"},
     {"cols", 0, POPT_ARG_STRING, &given.cols, 0, "use these columns of A", "C"},
     {"header", 0, POPT_ARG_STRING, &given.header, 0, "whether a table has a header row", "yes|no"},

@@ -159,28 +159,3 @@ outcome check_product(const tl_dense *a, const tl_dense *b, const tl_dense *c, d
     free(odd);
     return result;
 }
-
-outcome require_exact_product(const tl_dense *a, const tl_dense *b) {
-    term *largest = calloc(b->rows + a->rows + 1, sizeof *largest); /* in each row of B */
-    if (!largest)
-        return fail(MACHINE_FAILED, "there is no memory to bound the product");
-    for (int64_t i = 0; i < b->rows; i++) {
-        double size = 0, parts[2];
-        for (int64_t j = 0; j < b->cols; j++) {
-            load_finite(b, i, j, parts);
-            size = MAX(size, fabs(parts[0]));
-        }
-        largest[i].size = size;
-    }
-    /* These sums of whole numbers are themselves exact until they pass the limit. */
-    term *bounds = largest + b->rows;
-    apply(a, largest, bounds, NULL);
-    bool exact = true;
-    for (int64_t i = 0; i < a->rows; i++)
-        exact &= bounds[i].size < 0x1p53L;
-    free(largest);
-    if (exact)
-        return DONE;
-    return fail(BAD_INPUT, "exact arithmetic is not available where integers may pass 2^53, as "
-                           "they do here; --type d gives a rounded answer");
-}

@@ -13,7 +13,4 @@ outcome check_product(const tl_dense *a, const tl_dense *b, const tl_dense *c, d
 /* What check_product does modulo p. A wrong product passes with a chance below 2^-40. */
 outcome check_modular_product(const tl_dense *a, const tl_dense *b, const tl_dense *c);
 
-/* DONE if doubles hold every partial sum of A * B exactly, for whole numbers in TL_F64. */
-outcome require_exact_product(const tl_dense *a, const tl_dense *b);
-
 #endif

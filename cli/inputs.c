@@ -1,4 +1,5 @@
 #include "inputs.h"
+#include "exact/exact.h"
 #include "progress.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -56,14 +57,14 @@ static outcome read_inputs(const request *asked, int count, tl_dense *matrices) 
     for (int k = 0; k < count; k++) {
         const char *path = asked->arguments[k];
         tl_load_options options = asked->reading;
+        options.type = asked->exact ? TL_TEXT : options.type;
         options.note = print_note;
         options.progress = begin_progress();
         options.context = (void *)(strcmp(path, "-") == 0 ? "standard input" : path);
         TRY(outcome_of(tl_load(path, &options, &matrices[k])));
-        if (asked->exact && !is_exact(matrices[k].type))
-            return fail(BAD_INPUT, "--exact is not available for %s, which holds floats", path);
         if (k == 0)
             TRY(crop(asked, matrices));
+        reduce_long_fractions(&matrices[k]);
     }
     clear_progress();
     return take_widest_type(count, matrices);

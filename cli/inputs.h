@@ -16,6 +16,10 @@ static inline bool is_exact(tl_type type) {
     return !is_complex(type) && type != TL_F32 && type != TL_F64;
 }
 
+static inline bool is_rational(tl_type type) {
+    return is_exact(type) && !tl_type_modulus(type);
+}
+
 /* One of the floats or doubles in a matrix's memory. A complex entry is two. */
 static inline double part_of(const tl_dense *matrix, int64_t index) {
     return is_single(matrix->type) ? ((const float *)matrix->data)[index]

@@ -1,5 +1,6 @@
 #include "power.h"
 #include "device.h"
+#include "exact/exact.h"
 #include "freivalds.h"
 #include "inputs.h"
 #include "operand.h"
@@ -43,7 +44,7 @@ static double total_rows(plan rest) {
 
 typedef struct {
     tl_ctrl *dev;
-    bool exact, check;
+    bool check;
     operand slots[3], *left, *base; /* left and base may be the same */
     int64_t products;
     double seconds, worst;
@@ -64,12 +65,10 @@ static outcome multiply(chain *run, operand **factor) {
     operand *a = *factor, *b = run->base, *c = run->slots;
     while (c == run->left || c == run->base)
         c++;
-    if (run->exact || run->check) {
+    if (run->check) {
         TRY(bring_to_host(run, a));
         TRY(bring_to_host(run, b));
     }
-    if (run->exact)
-        TRY(require_exact_product(&a->host, &b->host));
     TRY(new_operand(a->host.type, a->host.rows, b->host.cols, c));
     const double start = seconds_now();
     tl_gemm(run->dev, 1, a->tile, b->tile, 0, c->tile);
@@ -104,36 +103,21 @@ static outcome run_steps(chain *run, plan rest, tl_dense *result) {
     return timed(run, start, status);
 }
 
-static outcome to_doubles(tl_dense *matrix) {
-    if (tl_dense_has_fractions(matrix) || tl_dense_convert(matrix, TL_F64) != TL_OK)
-        return fail(BAD_INPUT, "exact arithmetic is not available for fractions and very long "
-                               "integers; --type d gives a rounded answer");
-    return DONE;
-}
-
 static outcome compute(chain *run, plan whole, tl_dense *a, tl_dense *b, tl_dense *result) {
-    if (run->exact) {
-        TRY(a ? to_doubles(a) : DONE);
-        TRY(to_doubles(b));
-    }
     if (a)
         *(run->left = &run->slots[0]) = wrap_operand(a);
     *(run->base = &run->slots[1]) = wrap_operand(b);
     const outcome so_far = run_steps(run, whole, result);
     for (size_t i = 0; i < LENGTH(run->slots); i++)
         drop_operand(&run->slots[i]);
-    return so_far == DONE && run->exact ? outcome_of(tl_dense_convert(result, TL_I64)) : so_far;
-}
-
-static bool is_integral(tl_type type) {
-    return is_exact(type) && !tl_type_modulus(type);
+    return so_far;
 }
 
 static outcome make_identity(const tl_dense *like, tl_dense *identity) {
     TRY(outcome_of(tl_dense_new(TL_I8, like->rows, like->rows, identity)));
     for (int64_t i = 0; i < like->rows; i++)
         ((int8_t *)identity->data)[i * like->rows + i] = 1;
-    return outcome_of(tl_dense_convert(identity, is_integral(like->type) ? TL_I64 : like->type));
+    return outcome_of(tl_dense_convert(identity, like->type));
 }
 
 static void report_check(const chain *run, bool modular, json_object *facts) {
@@ -162,9 +146,11 @@ static outcome report(const request *asked, const chain *run, const tl_dense *re
 }
 
 outcome report_power(const request *asked, tl_dense *a, tl_dense *b, int64_t power) {
-    chain run = {.exact = is_integral(b->type), .check = asked->check};
+    if (is_rational(b->type))
+        return report_exact_power(asked, a, b, power);
+    chain run = {.check = asked->check};
     if (asked->output)
-        TRY(outcome_of(tl_can_save(asked->output, run.exact ? TL_I64 : b->type)));
+        TRY(outcome_of(tl_can_save(asked->output, b->type)));
     const plan whole = {power, a ? a->rows : b->rows, b->rows, a};
     const double flops_per_row = (is_complex(b->type) ? 8.0 : 2.0) * b->rows * b->cols;
     TRY(open_device(asked->device, total_rows(whole) * flops_per_row, &run.dev));

@@ -1,3 +1,3 @@
 if(TARGET tiller-exact)
-  tiller_benchmark(exact exact.c LIBRARIES tiller-exact)
+  tiller_benchmark(integers integers.c LIBRARIES tiller-exact)
 endif()

@@ -1,4 +1,5 @@
 #include "determinant.h"
+#include "exact/exact.h"
 #include "verify.h"
 #include <math.h>
 #include <tiller/modular.h>
@@ -69,7 +70,8 @@ static outcome over_a_field(algebra *job) {
 }
 
 static outcome run(const request *asked) {
-    static const method charpoly = {"charpoly", .square = true, .over_a_field = over_a_field};
+    static const method charpoly = {"charpoly", .square = true, .over_a_field = over_a_field,
+                                    .exactly = report_exact_charpoly};
     return run_method(asked, &charpoly);
 }
 

@@ -1,4 +1,5 @@
 #include "determinant.h"
+#include "exact/exact.h"
 #include "verify.h"
 #include <math.h>
 
@@ -47,7 +48,8 @@ static outcome over_a_field(algebra *job) {
 }
 
 static outcome run(const request *asked) {
-    static const method det = {"det", .square = true, .over_a_field = over_a_field};
+    static const method det = {"det", .square = true, .over_a_field = over_a_field,
+                               .exactly = report_exact_det};
     return run_method(asked, &det);
 }
 

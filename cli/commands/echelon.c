@@ -1,3 +1,4 @@
+#include "exact/exact.h"
 #include "verify.h"
 
 static outcome over_a_field(algebra *job) {
@@ -14,7 +15,8 @@ static outcome over_a_field(algebra *job) {
 }
 
 static outcome run(const request *asked) {
-    static const method echelon = {"echelon", .over_a_field = over_a_field};
+    static const method echelon = {"echelon", .over_a_field = over_a_field,
+                                   .exactly = report_exact_echelon};
     return run_method(asked, &echelon);
 }
 

@@ -1,3 +1,4 @@
+#include "exact/exact.h"
 #include "verify.h"
 #include <float.h>
 #include <math.h>
@@ -84,8 +85,7 @@ static outcome verify(algebra *job, const operand *values, const operand *V) {
 
 static outcome over_a_field(algebra *job) {
     if (tl_type_modulus(job->type))
-        return fail(BAD_INPUT, "eigenvalues modulo p are not available; charpoly gives the "
-                               "polynomial whose roots they are");
+        return report_eigenvalues(job, vectors_path);
     const int64_t n = job->A.rows;
     const bool hermitian = is_hermitian(&job->operands[0].host), single = is_single(job->type);
     const tl_type pair = single ? TL_C64 : TL_C128, real = single ? TL_F32 : TL_F64;
@@ -117,9 +117,12 @@ static outcome over_a_field(algebra *job) {
     return report_list(job->asked, job->type, "eigenvalues", &column, job->facts);
 }
 
+static outcome exactly(algebra *job) {
+    return report_eigenvalues(job, vectors_path);
+}
+
 static struct poptOption options[] = {{"vectors", 0, POPT_ARG_STRING, &vectors_path, 0,
-                                       "write the eigenvectors too, as columns of length 1",
-                                       "FILE"},
+                                       "write the eigenvectors too, as columns", "FILE"},
                                       POPT_TABLEEND};
 
 static outcome run(const request *asked) {
@@ -127,7 +130,8 @@ static outcome run(const request *asked) {
         return fail(BAD_INPUT, "--vectors needs a file, since the eigenvalues are printed");
     if (vectors_path && asked->output && strcmp(vectors_path, asked->output) == 0)
         return fail(BAD_INPUT, "--vectors and -o name the same file");
-    static const method eig = {"eig", .square = true, .rounds = true, .over_a_field = over_a_field};
+    static const method eig = {"eig", .square = true, .rounds = true, .over_a_field = over_a_field,
+                               .exactly = exactly};
     return run_method(asked, &eig);
 }
 

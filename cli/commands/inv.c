@@ -1,3 +1,4 @@
+#include "exact/exact.h"
 #include "verify.h"
 
 static outcome verify(algebra *job, tl_tile X) {
@@ -20,7 +21,8 @@ static outcome over_a_field(algebra *job) {
 }
 
 static outcome run(const request *asked) {
-    static const method inv = {"inv", .square = true, .rounds = true, .over_a_field = over_a_field};
+    static const method inv = {"inv", .square = true, .rounds = true, .over_a_field = over_a_field,
+                               .exactly = report_exact_inv};
     return run_method(asked, &inv);
 }
 

@@ -1,3 +1,4 @@
+#include "exact/exact.h"
 #include "verify.h"
 
 static outcome over_a_field(algebra *job) {
@@ -15,7 +16,8 @@ static outcome over_a_field(algebra *job) {
 }
 
 static outcome run(const request *asked) {
-    static const method nullspace = {"nullspace", .over_a_field = over_a_field};
+    static const method nullspace = {"nullspace", .over_a_field = over_a_field,
+                                     .exactly = report_exact_nullspace};
     return run_method(asked, &nullspace);
 }
 

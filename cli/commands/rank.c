@@ -1,3 +1,4 @@
+#include "exact/exact.h"
 #include "verify.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,7 +16,7 @@ static outcome over_a_field(algebra *job) {
 }
 
 static outcome run(const request *asked) {
-    static const method rank = {"rank", .over_a_field = over_a_field};
+    static const method rank = {"rank", .over_a_field = over_a_field, .exactly = report_exact_rank};
     return run_method(asked, &rank);
 }
 

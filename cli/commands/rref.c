@@ -1,3 +1,4 @@
+#include "exact/exact.h"
 #include "verify.h"
 
 static outcome verify(algebra *job, tl_tile R) {
@@ -22,7 +23,7 @@ static outcome over_a_field(algebra *job) {
 }
 
 static outcome run(const request *asked) {
-    static const method rref = {"rref", .over_a_field = over_a_field};
+    static const method rref = {"rref", .over_a_field = over_a_field, .exactly = report_exact_rref};
     return run_method(asked, &rref);
 }
 

@@ -1,43 +1,42 @@
+#include "exact/exact.h"
 #include "verify.h"
 #include <inttypes.h>
 
 /* Without B, A's last column is B. */
-static outcome split(const algebra *job, tl_tile *A, tl_tile *B) {
-    *A = job->A;
-    *B = job->B;
+static outcome check_shapes(const algebra *job, const tl_dense *A, const tl_dense *B) {
     if (job->asked->count == 2 && A->rows != B->rows)
         return fail(
             BAD_INPUT, "the shapes do not fit: A has %" PRId64 " rows, but B has %" PRId64 "%s",
             A->rows, B->rows, B->cols == A->rows ? "; each right-hand side must be a column" : "");
-    if (job->asked->count == 2)
-        return DONE;
-    if (!A->cols)
+    if (job->asked->count == 1 && !A->cols)
         return fail(BAD_INPUT, "without B, the last column of A is B, but A has no columns");
-    *B = tl_col(job->A, A->cols - 1);
-    *A = tl_cols(job->A, 0, A->cols - 1, 1);
     return DONE;
 }
 
+static outcome exactly(algebra *job) {
+    TRY(check_shapes(job, &job->inputs[0], &job->inputs[1]));
+    return report_exact_solution(job);
+}
+
 static outcome over_a_field(algebra *job) {
-    tl_tile A, B;
+    TRY(check_shapes(job, &job->operands[0].host, &job->operands[1].host));
+    const bool has_b = job->asked->count == 2;
+    const tl_tile A = tl_cols(job->A, 0, job->A.cols - !has_b, 1);
+    const tl_tile B = has_b ? job->B : tl_col(job->A, A.cols);
     operand *X;
-    TRY(split(job, &A, &B));
     TRY(factor(job, A, (tl_factor_options){.equilibrate = true}));
     TRY(make_matrix(job, job->type, A.cols, B.cols, &X));
     TRY(outcome_of_division(job, tl_solve_factored(job->dev, &job->F, B, X->tile)));
     TRY(bring_back(job, X));
     stop_clock(job);
-    put_integer(job->facts, "rank", job->F.rank);
-    if (job->F.rank < A.cols)
-        say("there are many solutions, as %" PRId64 " of the %" PRId64
-            " unknowns are free; in this one they are 0, and nullspace gives the others",
-            A.cols - job->F.rank, A.cols);
+    put_solution_rank(job, job->F.rank, A.cols);
     TRY(verify_product(job, "A X = B", A, X->tile, &B));
     return report_matrix(job->asked, &X->host, json_object_get(job->facts));
 }
 
 static outcome run(const request *asked) {
-    static const method solve = {"solve", .rounds = true, .over_a_field = over_a_field};
+    static const method solve = {"solve", .rounds = true, .over_a_field = over_a_field,
+                                 .exactly = exactly};
     return run_method(asked, &solve);
 }
 

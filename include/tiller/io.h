@@ -35,7 +35,9 @@ typedef enum { TL_DETECT, TL_YES, TL_NO } tl_choice;
 /* All zero gives the defaults. */
 typedef struct {
     /* A float or modular type to convert to. With 0, an .npy keeps its type, integers in text give
-     * TL_I64 or TL_TEXT, fractions TL_TEXT, and other text TL_F64 or TL_C128. */
+     * TL_I64 or TL_TEXT, fractions TL_TEXT, and other text TL_F64 or TL_C128. TL_TEXT asks for
+     * exact entries: it is like 0, but a decimal such as 0.1 gives its fraction, and a float in an
+     * .npy the one that its bits mean. */
     tl_type type;
     uint64_t max_bytes; /* for the matrix; 0: the memory that the process may use */
 

@@ -1,8 +1,6 @@
 #include "exact/primes.h"
 #include <math.h>
 
-#include <flint/ulong_extras.h>
-
 ulong tl_prime_below(ulong limit) {
     /* Most jobs ask for the same few, and a search costs as much as a small elimination. */
     enum { REMEMBERED = 61 };

@@ -8,6 +8,7 @@
 #include <tiller/linalg.h>
 
 #include <flint/fmpz_vec.h>
+#include <flint/ulong_extras.h>
 
 #define TL_UNTIL_END(finish) __attribute__((cleanup(finish)))
 

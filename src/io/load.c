@@ -1,6 +1,7 @@
 /* tl_load: picks the reader by a file's first bytes, and otherwise by its name. */
 #include "io/format.h"
 #include "io/readers.h"
+#include "io/store.h"
 
 static tl_status refuse_foreign(tl_span start) {
     static const struct {
@@ -60,6 +61,23 @@ static tl_status read_matrix(tl_source *source, const char *path, tl_dense *matr
     }
 }
 
+static tl_status read_file(const char *path, tl_load_options options, tl_dense *matrix) {
+    tl_source source;
+    tl_status status = tl_source_open(&source, path, &options);
+    if (status == TL_OK)
+        status = read_matrix(&source, path, matrix);
+    const bool again =
+        source.has_rounded_too_soon && source.file_bytes > 0 && strcmp(path, "-") != 0;
+    tl_source_close(&source);
+    if (again) {
+        tl_dense_free(matrix);
+        options.type = TL_TEXT;
+        return read_file(path, options, matrix);
+    }
+    TL_TRY(status);
+    return options.type == TL_TEXT && tl_is_float(matrix->type) ? tl_make_exact(matrix) : TL_OK;
+}
+
 tl_status tl_load(const char *path, const tl_load_options *options, tl_dense *matrix) {
     static const tl_load_options defaults;
     if (!path || !matrix)
@@ -69,16 +87,13 @@ tl_status tl_load(const char *path, const tl_load_options *options, tl_dense *ma
     tl_load_options reading = *options; /* residues come from the exact entries */
     if (tl_is_modular(reading.type))
         reading.type = 0;
-    if (reading.type && !tl_is_float(reading.type))
-        return tl_fail(TL_BAD_TYPE,
-                       "tl_load: the type to read as must be a float type, from tl_mod, or 0");
+    if (reading.type && reading.type != TL_TEXT && !tl_is_float(reading.type))
+        return tl_fail(
+            TL_BAD_TYPE,
+            "tl_load: the type to read as must be a float type, from tl_mod, TL_TEXT or 0");
 
-    tl_source source;
-    tl_status status = tl_source_open(&source, path, &reading);
-    if (status == TL_OK)
-        status = read_matrix(&source, path, matrix);
-    tl_source_close(&source);
-    if (status == TL_OK && options->type)
+    tl_status status = read_file(path, reading, matrix);
+    if (status == TL_OK && options->type && options->type != TL_TEXT)
         status = tl_dense_convert(matrix, options->type);
     if (status == TL_OK)
         return TL_OK;

@@ -47,11 +47,23 @@ static tl_number parse_inexact(tl_span token, bool single) {
     return number;
 }
 
+/* Reads the leading digits of an integer of any length, and counts the others. */
+static bool scan_leading(const char *text, const char *end, long double *value, int64_t *others) {
+    enum { LEADING = 64 };
+    while (end - text > 1 && *text == '0')
+        text++;
+    *others = end - text > LEADING ? end - text - LEADING : 0;
+    return tl_scan_wide(text, end - *others, value);
+}
+
 static void divide(tl_number *number, const char *slash, bool single) {
     long double above, below;
-    if (!tl_scan_wide(number->digits.start, slash, &above) ||
-        !tl_scan_wide(slash + 1, number->digits.end, &below) || below == 0)
+    int64_t more_above, more_below;
+    if (!scan_leading(number->digits.start, slash, &above, &more_above) ||
+        !scan_leading(slash + 1, number->digits.end, &below, &more_below) || below == 0)
         return;
+    if (more_above != more_below)
+        above *= powl(10, (long double)(more_above - more_below));
     const long double quotient = (number->negative ? -above : above) / below;
     number->kind = TL_FRACTION;
     number->parts[0] = single ? (float)quotient : (double)quotient;
@@ -65,8 +77,12 @@ tl_number tl_parse_number(tl_span token, bool single) {
     if (!number.negative)
         tl_span_skip(digits, "+");
     const char *stop = after_digits(digits->start, token.end);
-    if (stop == digits->start || (stop < token.end && *stop != '/'))
-        return parse_inexact(token, single);
+    if (stop == digits->start || (stop < token.end && *stop != '/')) {
+        tl_number inexact = parse_inexact(token, single);
+        inexact.negative = number.negative;
+        inexact.digits = *digits;
+        return inexact;
+    }
 
     while (*digits->start == '0' && digits->start + 1 < stop)
         digits->start++;

@@ -17,10 +17,10 @@ typedef enum {
 typedef struct {
     tl_number_kind kind;
     bool too_large; /* for a float, so that parts holds an infinity */
-    bool negative;  /* for a long integer or a fraction */
+    bool negative;  /* for a long integer, a fraction or a real number */
     int64_t integer;
     double parts[2]; /* for every kind */
-    tl_span digits;  /* of a long integer or a fraction, without sign or leading zeros */
+    tl_span digits;  /* of the same, without sign; the first two without leading zeros */
 } tl_number;
 
 /* Reads a whole token: 12, 7/2, 1.5e3, nan, 1+2i or (1+2j). single rounds the parts to float. */

@@ -14,9 +14,12 @@ tl_status tl_read_table(tl_source *source, tl_dense *matrix);
 /* Whether a line is "rows cols letter". */
 bool tl_is_sms_header(tl_span line);
 
-/* The real type that text is read in, if the caller asked for one; otherwise natural. */
+/* The real type that text is read in: the one that the caller asked for, or else natural. */
 static inline tl_type tl_reading_type(const tl_source *source, tl_type natural) {
-    return source->options->type ? tl_real_type(source->options->type) : natural;
+    const tl_type asked = source->options->type;
+    if (asked == TL_TEXT)
+        return natural == TL_F64 ? TL_TEXT : natural;
+    return asked ? tl_real_type(asked) : natural;
 }
 
 #endif

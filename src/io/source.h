@@ -18,8 +18,9 @@ typedef struct {
     tl_buffer buffer;
     tl_span unread; /* in buffer */
     char line_end;
-    int64_t line;   /* the number of the last line taken */
-    int64_t filler; /* bytes of blank lines and comments, less those of data */
+    int64_t line;              /* the number of the last line taken */
+    int64_t filler;            /* bytes of blank lines and comments, less those of data */
+    bool has_rounded_too_soon; /* decimals, before a fraction showed the table to be exact */
 } tl_source;
 
 /* Opens path and reads its first block. Close the source whatever the status. */

@@ -30,11 +30,14 @@ static tl_status reserve(reader *in, int64_t more) {
 
 static tl_status append(reader *in, const tl_number *number) {
     tl_dense *matrix = in->matrix;
-    const tl_type type = tl_type_for(matrix->type, number);
+    const tl_type asked = in->source->options->type;
     in->has_fractions |= number->kind == TL_FRACTION;
-    if (in->has_fractions && type != TL_TEXT && !in->source->options->type)
-        return tl_fail(TL_BAD_FILE, "the table has both exact fractions and decimals; "
-                                    "say --type d to round them all");
+    const tl_type type = tl_type_for(matrix->type, number, asked == TL_TEXT || in->has_fractions);
+    if (in->has_fractions && type != TL_TEXT && !asked) {
+        in->source->has_rounded_too_soon = type == TL_F64;
+        return tl_fail(TL_BAD_FILE, "the table has both exact fractions and floats; "
+                                    "say --exact, or --type d to round them all");
+    }
     if (type != matrix->type) {
         TL_TRY(tl_widen(matrix, type));
         in->capacity = matrix->cols;

@@ -15,5 +15,20 @@ target_link_libraries(test-cli-check PRIVATE PkgConfig::CLI_LIBRARIES)
 tiller_test(cli-check)
 
 set(script ${CMAKE_CURRENT_SOURCE_DIR})
-tiller_test(cli-known-answers COMMAND ${script}/known-answers $<TARGET_FILE:tiller-command>)
 tiller_test(cli-numpy COMMAND ${script}/with_numpy.py $<TARGET_FILE:tiller-command>)
+
+if(NOT TARGET tiller-exact)
+  return()
+endif()
+tiller_test_on_devices(cli-known-answers ONLY cpu opencl
+                       COMMAND ${script}/known-answers $<TARGET_FILE:tiller-command>)
+tiller_test_program(cli-exact exact.c)
+add_dependencies(test-cli-exact tiller-command)
+tiller_test(cli-exact ENVIRONMENT TILLER_DEVICE=cpu)
+# These matrices are so small that FLINT would otherwise take them all.
+tiller_test_on_devices(cli-exact ONLY cpu opencl ENVIRONMENT TILLER_EXACT=device)
+
+tiller_test_program(cli-exact-check exact_check.c ${cli}/exact/check.c ${cli}/messages.c
+                    ${cli}/progress.c LIBRARIES tiller_flint PkgConfig::CLI_LIBRARIES)
+target_include_directories(test-cli-exact-check PRIVATE ${cli})
+tiller_test(cli-exact-check)

@@ -1,37 +1,13 @@
 /* mul, pow and bench on the device under test. */
-#include "cli/shell.h"
+#include "cli/fibonacci.h"
 
 static const char setup[] = "printf '1 1\\n1 0\\n' > fib.txt; echo 1 0 > row.txt; "
                             "printf '0 -1\\n1 0\\n' > turn.txt";
 
 static void every_power_follows_fibonacci(void **state) {
     (void)state;
-    long previous = 1, current = 0; /* F(k - 1) and F(k) */
-    for (int k = 0; k <= 77; k++) {
-        const long next = previous + current;
-        const shell_case cases[] = {
-            {text_of("echo; tiller pow fib.txt %d", k), 0,
-             text_of("\n%ld %ld\n%ld %ld\n", next, current, current, previous)},
-            {text_of("echo; tiller mul row.txt fib.txt --power %d", k), 0,
-             text_of("\n%ld %ld\n", next, current)}};
-        if (k <= (device_is("cpu") ? 12 : 1) || k == 77)
-            run_cases(setup, cases, COUNT_OF(cases));
-        previous = current;
-        current = next;
-    }
-}
-
-static void never_rounds_integers_silently(void **state) {
-    (void)state;
-    static const shell_case cases[] = {
-        {"tiller pow fib.txt 79", 2, "--type d"},
-        {"tiller pow fib.txt 79 --type d --json", 0, "\"arithmetic\":\"double\""},
-        {"echo 9007199254740993 0 | tiller mul - fib.txt", 2, "--type d"},
-        {"echo 9007199254740993 | tiller pow - 1", 0, "9007199254740993\n"},
-        {"echo 1/2 | tiller pow - 2", 2, "--type d"},
-        {"tiller pow turn.txt 9223372036854775807 --check", 0, "0 1\n-1 0\n"},
-    };
-    run_cases(setup, cases, COUNT_OF(cases));
+    check_fibonacci(setup, "--mod 9223372036854775807");
+    run_cases(setup, &(shell_case){"tiller pow fib.txt 79 --type d --json", 0, "\"double\""}, 1);
 }
 
 static void takes_the_wider_type(void **state) {
@@ -76,8 +52,8 @@ static void computes_modulo_p(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        PLAIN_TEST(every_power_follows_fibonacci), PLAIN_TEST(never_rounds_integers_silently),
-        PLAIN_TEST(takes_the_wider_type), PLAIN_TEST(computes_modulo_p)};
+    const struct CMUnitTest tests[] = {PLAIN_TEST(every_power_follows_fibonacci),
+                                       PLAIN_TEST(takes_the_wider_type),
+                                       PLAIN_TEST(computes_modulo_p)};
     return RUN_ON_DEVICE(tests);
 }

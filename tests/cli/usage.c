@@ -42,7 +42,7 @@ static void refuses_bad_usage(void **state) {
         {"tiller pow f.csv 2 --mod 1", 2, "modulus"},
         {"tiller pow f.csv 2 --mod 9223372036854775808", 2, "2^63 - 1"},
         {"tiller pow f.csv 2 --mod 7 --type d", 2, "give one"},
-        {"tiller pow f.csv 2 --exact", 2, "not available"},
+        {"tiller pow f.csv 2 --exact --type d", 2, "give one"},
         {"tiller pow f.csv 2 --type q", 2, "--type takes"},
         {"tiller pow f.csv 2 --device cuda:99", 3, "cuda"},
         {"tiller pow f.csv 2 --device cuda:x", 2, "cuda:x"},

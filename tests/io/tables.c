@@ -67,6 +67,8 @@ static void widens_the_type(void **state) {
         {"1,99999999999999999999\n", "1 99999999999999999999"},
         {"99999999999999999999\n0.5\n", "1e+20; 0.5"},
         {"1/4,0.5\n", "0.25 0.5", NULL, {TL_F64}},
+        {"1/4,0.5\n", "1/4 1/2"},
+        {"0.1,1/4\n", "1/10 1/4"},
         {" (1+2j), 3\n-1.5i,1e2-100j\n", "1.0+2.0j 3.0+0.0j; 0.0-1.5j 100.0-100.0j"},
         {"1,2\n", "1.0+0.0j 2.0+0.0j", NULL, {TL_C64}},
     };
@@ -94,7 +96,7 @@ static void refuses_what_is_ambiguous(void **state) {
         {"1,5%\n3,4%\n", "!\"5%\" is not a number"},
         {"1,(5)\n", "!not a number"},
         {"1,1/0\n", "!not a number"},
-        {"1/4,0.5\n", "!--type d"},
+        {"1/4,0.5j\n", "!fractions and floats"},
         {"x,y\n", "!no row of numbers"},
         {"PK\3\4", "!save it as CSV"},
         {"\xff\xfe"

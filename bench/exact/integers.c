@@ -1,4 +1,4 @@
-/* libtiller-exact beside FLINT. Usage: exact DEVICE OPERATION,... SIZE,... [BITS [THREADS]]
+/* libtiller-exact beside FLINT. Usage: integers DEVICE OPERATION,... SIZE,... [BITS [THREADS]]
  *
  * Entries are in -100..100, or have this many bits. THREADS are FLINT's. */
 #include "timing.h"
@@ -123,7 +123,7 @@ static void measure(tl_ctrl *dev, const char *name, const char *sizes, slong bit
 
 int main(int argc, char **argv) {
     if (argc < 4) {
-        fputs("Usage: exact DEVICE OPERATION,... SIZE,... [BITS [THREADS]]\nOperations: all",
+        fputs("Usage: integers DEVICE OPERATION,... SIZE,... [BITS [THREADS]]\nOperations: all",
               stderr);
         for (size_t k = 0; k < sizeof operations / sizeof operations[0]; k++)
             fprintf(stderr, " %s", operations[k].name);
