@@ -16,6 +16,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${TILLER_WERROR}>:-Werror>)
 add_compile_options($<$<CONFIG:>:-O3>) # inside a project that names no build type
 add_compile_definitions(_GNU_SOURCE)
+if(CMAKE_C_COMPILER_ID MATCHES Clang) # glibc's <complex.h> gives these only to gcc
+  add_compile_options("-DCMPLX(x,y)=__builtin_complex((double)(x),(double)(y))"
+                      "-DCMPLXL(x,y)=__builtin_complex((long double)(x),(long double)(y))")
+endif()
 if(TILLER_SANITIZE)
   add_compile_options(-fsanitize=${TILLER_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

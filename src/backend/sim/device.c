@@ -2,6 +2,7 @@
 #include "backend/sim/device.h"
 #include "backend/sim/backend.h"
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,8 +93,8 @@ static void close_device(tl_device *device) {
 
 static tl_status allocate(tl_device *device, size_t bytes, void **memory) {
     TL_TRY(tl_sim_try(TL_SIM_ALLOCATION));
-    char *block =
-        (used[device->index] += bytes) <= capacity ? memalign(HEADER, bytes + HEADER) : NULL;
+    const uint64_t total = atomic_fetch_add(&used[device->index], bytes) + bytes;
+    char *block = total <= capacity ? memalign(HEADER, bytes + HEADER) : NULL;
     if (!block) {
         used[device->index] -= bytes;
         return tl_fail(TL_NO_MEMORY, "the device has %zu bytes", (size_t)capacity);
