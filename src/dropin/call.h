@@ -6,8 +6,12 @@
 #include "core/type.h"
 
 /* The small-call path is inlined into each entry point, where the table of families is constant
- * and folds away. */
+ * and folds away. With sanitizers that would only slow the build. */
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define DROPIN_INLINE static inline __attribute__((always_inline))
+#else
+#define DROPIN_INLINE static inline
+#endif
 
 /* Routines that differ only in type. In level 2, HEMV and its kin include the real symv. */
 typedef enum {

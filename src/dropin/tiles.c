@@ -7,6 +7,7 @@
 typedef struct {
     dropin_block block;
     dropin_role role; /* 0 for an operand that is absent, or that an alpha of 0 leaves unread */
+    int64_t used_cols;
     tl_tile whole;
     void *copy;
     dropin_buffer own;
@@ -36,13 +37,16 @@ static tl_status place(placed *operand, dropin_buffer *landing) {
     const dropin_block *block = &operand->block;
     /* A download would also rewrite the other triangle. */
     const bool lands = landing && operand->role & WRITTEN && (operand->role & READ || block->uplo);
-    if (!lands && (operand->whole = wrap(operand, block->data, block->ld)).slot)
+    const bool exists = operand->role && operand->used_cols == block->cols;
+    if (exists && !lands && (operand->whole = wrap(operand, block->data, block->ld)).slot)
         return TL_OK;
     dropin_buffer *buffer = lands ? landing : &operand->own;
     TL_TRY(dropin_reserve(buffer, block));
     operand->copy = buffer->data;
+    dropin_block used = *block;
+    used.cols = operand->used_cols;
     if (operand->role & READ)
-        dropin_pack(block, operand->copy);
+        dropin_pack(&used, operand->copy);
     operand->whole = wrap(operand, operand->copy, 0);
     return tl_tile_status(operand->whole);
 }
@@ -85,8 +89,12 @@ static tl_status note(outcome *first, tl_status status) {
 
 static tl_status run(tl_ctrl *dev, const dropin_call *call, dropin_buffer *landing) {
     placed operands[OPERANDS];
-    for (int k = 0; k < OPERANDS; k++)
-        operands[k] = (placed){dropin_block_of(call, k), .role = role_of(call, k)};
+    for (int k = 0; k < OPERANDS; k++) {
+        const dropin_block block = dropin_block_of(call, k);
+        operands[k] = (placed){block, role_of(call, k), .used_cols = block.cols};
+    }
+    if (call->family == GBMV) /* callers leave out the columns that lie wholly beside the band */
+        operands[0].used_cols = TL_MIN(call->n, (int64_t)call->m + call->ku);
     outcome first;
     first.status = TL_OK;
     if (note(&first, place_all(dev, call, operands, landing)) == TL_OK)

@@ -137,6 +137,22 @@ static void one_call_may_pass_overlapping_arrays(void **state) {
     assert_true(shared[0] == 2 && shared[1] == 10 && shared[2] == 21);
 }
 
+/* A 2 x 2000 diagonal matrix, whose array ends with its second column. */
+static void a_band_is_read_no_further_than_it_reaches(void **state) {
+    (void)state;
+    enum { COLS = 2000, BYTES = 1 << 16 };
+    char *pages = mmap(NULL, 2 * BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(mprotect(pages + BYTES, BYTES, PROT_NONE), 0);
+    double *band = (double *)(pages + BYTES) - 2, x[COLS] = {5, 7}, y[2];
+    band[0] = 2, band[1] = 3;
+    FROM(DROPIN, void,
+         (int, int, int, int, int, int, double, AND_VECTOR, AND_VECTOR, double, AND_VECTOR),
+         "cblas_dgbmv")
+    (COL_MAJOR, NO_TRANS, 2, COLS, 0, 0, 1, band, 1, x, 1, 0, y, 1);
+    assert_true(y[0] == 10 && y[1] == 21);
+    munmap(pages, 2 * BYTES);
+}
+
 static void offsets_may_pass_2_to_the_31(void **state) {
     (void)state;
     enum { STEP = (1 << 30) + 1 };
@@ -176,6 +192,7 @@ int main(void) {
                                        PLAIN_TEST(rotations_match_the_reference),
                                        PLAIN_TEST(gemmtr_is_one_triangle_of_gemm),
                                        PLAIN_TEST(one_call_may_pass_overlapping_arrays),
+                                       PLAIN_TEST(a_band_is_read_no_further_than_it_reaches),
                                        PLAIN_TEST(offsets_may_pass_2_to_the_31)};
     load_libraries();
     return RUN_TESTS(tests);

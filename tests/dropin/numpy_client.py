@@ -1,11 +1,11 @@
 """An ordinary NumPy program. Its oracle is integer arithmetic, which uses no BLAS."""
 
-import importlib
 import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-np: Any = importlib.import_module("numpy")  # the type checker's Python need not have it
+import numpy as np
+
 generator = np.random.default_rng(1)
 
 
