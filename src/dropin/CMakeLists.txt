@@ -2,9 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(dropin_objects OBJECT ${sources})
 target_link_libraries(dropin_objects PUBLIC tiller_objects)
-# Complex products as in Fortran, without C's rescue of infinities.
-target_compile_options(dropin_objects PRIVATE -fvisibility=hidden -ffp-contract=off
-                       $<$<C_COMPILER_ID:GNU>:-fcx-fortran-rules>)
+target_compile_options(dropin_objects PRIVATE -fvisibility=hidden)
 
 # No -Bsymbolic: a program's own xerbla_ must replace the library's.
 add_library(dropin SHARED)

@@ -89,7 +89,7 @@ DROPIN_INLINE bool dropin_is_plain(const dropin_call *call, double limit) {
 
 DROPIN_INLINE void dropin_run(const dropin_call *call, double limit) {
     if (dropin_is_plain(call, limit) && !call->conjugated &&
-        dropin.host[call->family][call->type - TL_F32])
+        dropin_host_routine(call->family, call->type))
         dropin_call_host(call);
     else if (!dropin_is_empty(call))
         dropin_run_any(call);

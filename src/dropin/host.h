@@ -22,7 +22,7 @@ DROPIN_INLINE uintptr_t dropin_word(const dropin_call *call, int place) {
 
 /* For a call with a product, that is not conjugated. */
 DROPIN_INLINE void dropin_call_host(const dropin_call *call) {
-    void *routine = dropin.host[call->family][call->type - TL_F32];
+    void *routine = dropin_host_routine(call->family, call->type);
     uintptr_t w[MOST_ARGUMENTS];
 #pragma GCC unroll MOST_ARGUMENTS
     for (int k = 0; k < MOST_ARGUMENTS; k++)

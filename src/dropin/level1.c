@@ -33,7 +33,7 @@ TL_DECLARE(tl_op_find_rotm);
 
 /* Calls the host's routine as one that takes these arguments. Level 1 uses no buffer of the
  * host's, and so needs no seat. */
-#define CALL_HOST(id, Result, ...) CALL_ROUTINE(dropin.host[id][TYPE - TL_F32], Result, __VA_ARGS__)
+#define CALL_HOST(id, Result, ...) CALL_ROUTINE(dropin_host_routine(id, TYPE), Result, __VA_ARGS__)
 #define CALL_ROUTINE(routine, Result, first, ...)                                                  \
     ((Result(*)(__typeof__(first) TL_EACH(AND_TYPE_OF, __VA_ARGS__)))(routine))(first, __VA_ARGS__)
 #define AND_TYPE_OF(argument) , __typeof__(argument)

@@ -23,6 +23,10 @@ extern dropin_settings dropin __attribute__((visibility("hidden")));
 /* Reads the environment and loads the host BLAS, the first time. */
 void dropin_set_up(void);
 
+DROPIN_INLINE void *dropin_host_routine(dropin_family_id family, tl_type type) {
+    return dropin.host[family][type - TL_F32];
+}
+
 /* These bracket all use of controllers. Meanwhile fork waits, so that a child inherits no lock, and
  * the thread cannot be cancelled. They do not nest. */
 int dropin_begin_work(void);

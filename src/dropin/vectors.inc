@@ -5,6 +5,16 @@ DROPIN_INLINE REAL TYPED(magnitude)(const T *element) {
     return IS_COMPLEX ? fabs(parts[0]) + fabs(parts[IS_COMPLEX]) : fabs(parts[0]);
 }
 
+/* As in Fortran, without C's rescue of infinities. */
+DROPIN_INLINE T TYPED(times)(T a, T b) {
+#if IS_COMPLEX
+    return __builtin_complex(creal(a) * creal(b) - cimag(a) * cimag(b),
+                             creal(a) * cimag(b) + cimag(a) * creal(b));
+#else
+    return a * b;
+#endif
+}
+
 DROPIN_INLINE void TYPED(swap)(int n, T *x, int incx, T *y, int incy) {
     if (n <= 0 || OFFLOADED(SWAP, ON_X_AND_Y(NULL)))
         return;
@@ -36,7 +46,7 @@ DROPIN_INLINE void TYPED(axpy)(int n, const T *alpha, const T *x, int incx, T *y
         CALL_HOST(AXPY, void, &n, alpha, x, &incx, y, &incy);
     else
         FOR_EACH_PAIR
-            y[j] += *alpha * x[i];
+            y[j] += TYPED(times)(*alpha, x[i]);
 }
 
 /* OpenBLAS skips a product with 0, so that NaN is lost. */
@@ -48,14 +58,14 @@ DROPIN_INLINE void TYPED(scal)(int n, const T *alpha, T *x, int incx) {
         CALL_HOST(SCAL, void, &n, alpha, x, &incx);
     else
         for (int64_t i = 0; i < n; i++)
-            x[i * incx] *= factor;
+            x[i * incx] = TYPED(times)(factor, x[i * incx]);
 }
 
 #if IS_COMPLEX
 DROPIN_INLINE void TYPED(rscal)(int n, REAL alpha, T *x, int incx) {
     if (n <= 0 || incx <= 0 || alpha == 1 || OFFLOADED(RSCAL, .alpha = &alpha, ON_X(NULL)))
         return;
-    void *const real_scal = dropin.host[SCAL][TYPE - TL_C64];
+    void *const real_scal = dropin_host_routine(SCAL, tl_real_type(TYPE));
     if (real_scal && incx == 1 && n <= INT32_MAX / 2 && alpha != 0)
         CALL_ROUTINE(real_scal, void, &(int){2 * n}, &alpha, x, &incx);
     else
@@ -69,7 +79,7 @@ DROPIN_INLINE T TYPED(dot)(dropin_family_id id, int n, const T *x, int incx, con
     T sum = 0;
     if (n <= 0 || OFFLOADED(id, ON_X_AND_Y(&sum)))
         return sum;
-    if (incx && incy && dropin.host[id][TYPE - TL_F32]) {
+    if (incx && incy && dropin_host_routine(id, TYPE)) {
 #if IS_COMPLEX
         CALL_HOST(id, void, n, x, incx, y, incy, &sum);
         return sum;
@@ -78,7 +88,7 @@ DROPIN_INLINE T TYPED(dot)(dropin_family_id id, int n, const T *x, int incx, con
 #endif
     }
     FOR_EACH_PAIR
-        sum += (id == DOTC ? EITHER(x[i], conj(x[i])) : x[i]) * y[j];
+        sum += TYPED(times)(EITHER(x[i], id == DOTC ? conj(x[i]) : x[i]), y[j]);
     return sum;
 }
 
