@@ -41,8 +41,10 @@ bool dropin_device_pays(const dropin_call *call, int cores, bool is_open) {
     if (dropin_level(call) < 3) /* copying the operands takes longer than using them */
         return false;
     const double here = estimate(call, cores), saved = here - estimate(call, 0);
-    if (saved > 0)
-        return is_open || (missed_seconds = missed_seconds + saved) >= opening_seconds;
+    if (saved > 0) {
+        missed_seconds = missed_seconds + saved;
+        return is_open || missed_seconds >= opening_seconds;
+    }
     record *device = record_of(call, 0);
     if (first_estimate(call, 0) < here)
         device->slowness = device->slowness * forgiveness;

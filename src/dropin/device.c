@@ -24,10 +24,6 @@ static bool has_sweeper;
 static double refused_bytes; /* calls this large did not fit, or 0 */
 static bool unsupported[FAMILIES][TYPES];
 
-static void warn(void) {
-    dropin_warn_once(&warned, "the host does the work");
-}
-
 static void give_memory_back(void) {
     if (state == OPEN)
         tl_trim(dev);
@@ -88,7 +84,7 @@ static void open_device(void) {
     dev = tl_open(dropin.device);
     const bool opened = tl_ctrl_status(dev) == TL_OK;
     if (!opened)
-        warn();
+        dropin_warn_once(&warned);
     if (!opened || strcmp(tl_device_name(dev), "cpu") == 0) {
         tl_close(dev);
         state = UNUSED;
@@ -101,7 +97,7 @@ static void open_device(void) {
 }
 
 static void note_failure(const dropin_call *call, tl_status status) {
-    warn();
+    dropin_warn_once(&warned);
     if (status == TL_NO_MEMORY) {
         refused_bytes = dropin_bytes(call);
     } else if (status == TL_UNSUPPORTED) {
@@ -136,7 +132,7 @@ bool dropin_try_device(const dropin_call *call) {
         open_device();
     } else if (state == LEFT_IN_PARENT) {
         tl_fail(TL_BAD_STATE, "%s did not survive fork", tl_device_name(dev));
-        warn();
+        dropin_warn_once(&warned);
         state = UNUSED;
     }
     const bool done = state == OPEN && run(call);

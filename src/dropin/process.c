@@ -53,9 +53,13 @@ __attribute__((constructor)) static void prepare_for_fork(void) {
     pthread_atfork(before_fork, in_parent, in_child);
 }
 
-void dropin_warn_once(atomic_bool *warned, const char *instead) {
+static void warn(const char *instead) {
+    fprintf(stderr, "tiller: warning: %s; %s\n", tl_error(), instead);
+}
+
+void dropin_warn_once(atomic_bool *warned) {
     if (!atomic_exchange(warned, true))
-        fprintf(stderr, "tiller: warning: %s; %s\n", tl_error(), instead);
+        warn("the host does the work");
 }
 
 void dropin_give_up(const dropin_call *call) {
@@ -91,12 +95,12 @@ static void read_placement(void) {
     dropin.forced = strcmp(offload, "always") == 0;
     if (*offload && !dropin.forced && strcmp(offload, "auto") != 0) {
         tl_fail(TL_BAD_ARGUMENT, "TILLER_OFFLOAD is \"%s\", not always or auto", offload);
-        dropin_warn_once(&(atomic_bool){false}, "it counts as auto");
+        warn("it counts as auto");
     }
 }
 
 static void warn_of_bad_name(void) {
-    dropin_warn_once(&(atomic_bool){false}, "the installed BLAS takes its place");
+    warn("the installed BLAS takes its place");
 }
 
 static void *look_up(const char *prefix, const char *name, const char *suffix) {

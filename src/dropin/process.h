@@ -32,8 +32,8 @@ DROPIN_INLINE void *dropin_host_routine(dropin_family_id family, tl_type type) {
 int dropin_begin_work(void);
 void dropin_end_work(int begun);
 
-/* Prints tl_error() and what happens instead, unless *warned, which it sets. */
-void dropin_warn_once(atomic_bool *warned, const char *instead) __attribute__((cold));
+/* Prints tl_error(), and that the host does the work, unless *warned, which it sets. */
+void dropin_warn_once(atomic_bool *warned) __attribute__((cold));
 /* Prints tl_error() and aborts. A BLAS call has no other way not to return a wrong result. */
 void dropin_give_up(const dropin_call *call) __attribute__((cold, noreturn));
 

@@ -18,7 +18,7 @@ static atomic_bool warned;
 static tl_ctrl *open_cores(void) {
     tl_ctrl *dev = tl_open(dropin.cores);
     if (tl_ctrl_status(dev) != TL_OK) {
-        dropin_warn_once(&warned, "the host does the work");
+        dropin_warn_once(&warned);
         tl_close(dev);
         dev = tl_open("cpu");
     }
@@ -51,7 +51,7 @@ static bool try_cores(const dropin_call *call) {
     if (status == TL_OK)
         dropin_learn(call, dropin.threads, tl_now() - start);
     else
-        dropin_warn_once(&warned, "the host does the work");
+        dropin_warn_once(&warned);
     give_back(dev);
     return status == TL_OK;
 }

@@ -35,6 +35,8 @@ target_link_libraries(test-dropin-has-device PRIVATE Tiller::tiller)
 set(netlib COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib.sh ${folder} $<TARGET_FILE:test-dropin-has-device>)
 tiller_test(dropin-exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh ${folder})
 tiller_test(dropin-netlib ${netlib})
-tiller_test_on_devices(dropin-netlib ${netlib} EXCEPT sim cuda-standin ENVIRONMENT ${forced} TIMEOUT 1800)
+# PoCL would compile each kernel a second time for its block shape, which sizes below 10 never repay.
+tiller_test_on_devices(dropin-netlib ${netlib} EXCEPT sim cuda-standin TIMEOUT 1800
+                       ENVIRONMENT ${forced} POCL_WORK_GROUP_SPECIALIZATION=0)
 tiller_test(dropin-lapack COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lapack.sh ${folder} s d c z)
 tiller_test(dropin-numpy COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/numpy.sh ${folder} ENVIRONMENT TILLER_DEVICE=cpu)

@@ -45,7 +45,7 @@ static bool trmm_in_pieces(void) {
 }
 
 static void *gemm_on_thread(void *right) {
-    *(bool *)right = gemm_with_beta() && gemm_with_beta();
+    *(bool *)right = gemm_with_beta() && gemm_without_beta();
     return NULL;
 }
 

@@ -62,14 +62,14 @@ static void a_bad_argument_is_named_and_changes_nothing(void **state) {
 
 static void a_missing_device_or_bad_setting_gives_one_warning(void **state) {
     (void)state;
-    static const char *const mistakes[] = {"TILLER_OFFLOAD=always TILLER_DEVICE=sim:99",
-                                           "TILLER_OFFLOAD=always TILLER_DEVICE=abacus",
-                                           "TILLER_DEVICE=cpu:9999",
-                                           "TILLER_OFFLOAD=sometimes",
-                                           "TILLER_ISA=none",
-                                           "TILLER_HOST_BLAS=/absent",
-                                           "TILLER_HOST_BLAS=" TEST_BINARY_DIR
-                                           "/dropin/libblas.so.3"};
+    static const char *const mistakes[] = {
+        "TILLER_OFFLOAD=always TILLER_DEVICE=sim:99",
+        "TILLER_OFFLOAD=always TILLER_DEVICE=abacus",
+        "TILLER_DEVICE=cpu:9999",
+        "TILLER_OFFLOAD=sometimes",
+        "TILLER_ISA=none",
+        "TILLER_HOST_BLAS=/absent",
+        ("TILLER_HOST_BLAS=" TEST_BINARY_DIR "/dropin/libblas.so.3")};
     for (int k = 0; k < COUNT_OF(mistakes); k++)
         assert_warnings(client(mistakes[k], "small large small large"), 1);
 }

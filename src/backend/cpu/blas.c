@@ -12,9 +12,9 @@
 
 tl_host_library tl_host_blas;
 
-static const char *const one_thread_settings[] = {"OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1",
-                                                  "BLIS_NUM_THREADS=1", "OPENBLAS_MAIN_FREE=1",
- "OPENBLAS_THREAD_TIMEOUT=21" /* if LAPACK is given threads, they spin for under 1 ms */};
+static const char *const one_thread_settings[] = {
+    "OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1", "BLIS_NUM_THREADS=1", "OPENBLAS_MAIN_FREE=1",
+    "OPENBLAS_THREAD_TIMEOUT=21" /* if LAPACK is given threads, they spin for under 1 ms */};
 
 static char **private_environment;
 static char core_setting[64] = "TILLER_PRIVATE_BLAS=1"; /* a place for OPENBLAS_CORETYPE */
