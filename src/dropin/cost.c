@@ -4,7 +4,7 @@
 
 static const double opening_seconds = 0.4, latency_seconds = 1e-4, bytes_per_second = 2e10;
 static const double terms_per_second[TYPES] = {8e12, 4e12, 2e12, 1e12};
-static const double least_sample_seconds = 1e-4;
+static const double least_sample_seconds = 1e-3;
 /* A device that was slow once is tried again after a few hundred calls that it might have won. */
 static const double forgiveness = 0.995;
 

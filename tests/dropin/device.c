@@ -114,6 +114,7 @@ static void idle_memory_goes_back(void **state) {
     }
 }
 
+/* Not in TL_F64, for which the calls above have corrected the estimates. */
 static dropin_call square(dropin_family_id family, tl_type type, int n) {
     static const double one[2] = {1, 0};
     return (dropin_call){family,       .transa = 'N', .transb = 'N',
@@ -123,8 +124,8 @@ static dropin_call square(dropin_family_id family, tl_type type, int n) {
 
 static void the_device_takes_only_calls_that_pay(void **state) {
     (void)state;
-    const dropin_call small = square(GEMM, TL_F64, 200), medium = square(GEMM, TL_F64, 4000),
-                      large = square(GEMM, TL_F64, 16000), vector = square(GEMV, TL_F64, 50000);
+    const dropin_call small = square(GEMM, TL_F32, 200), medium = square(GEMM, TL_F32, 4000),
+                      large = square(GEMM, TL_F32, 16000), vector = square(GEMV, TL_F32, 50000);
     assert_false(dropin_device_pays(&small, 16, true));
     assert_false(dropin_device_pays(&vector, 1, true));
     assert_true(dropin_device_pays(&medium, 16, true));
