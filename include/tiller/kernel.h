@@ -101,7 +101,7 @@
 #include <tiller/arithmetic.h>
 
 /* Tiller's own kernels do without it, and so compile faster. */
-#if !TL_HOST && !defined(TL_BUILDING_LIBRARY)
+#ifndef TL_BUILDING_LIBRARY
 #include <tiller/kernel_standard.h>
 #endif
 

@@ -3,6 +3,22 @@
 #ifndef TILLER_KERNEL_STANDARD_H
 #define TILLER_KERNEL_STANDARD_H
 
+#if TL_HOST
+/* Not all of <stdlib.h>, which would take names such as div and random from kernels. */
+int abs(int);
+long labs(long);
+long long llabs(long long);
+#else
+
+/* ---- <stdlib.h>: OpenCL's own abs gives an unsigned number ---- */
+
+TL_FUNCTION int64_t tl_magnitude(int64_t x) {
+    return x < 0 ? -x : x;
+}
+#define abs(x)   ((int32_t)tl_magnitude((int32_t)(x)))
+#define labs(x)  tl_magnitude(x)
+#define llabs(x) tl_magnitude(x)
+
 /* ---- <stdint.h> ---- */
 
 #define INT8_MAX    127
@@ -174,4 +190,5 @@ TL_END_IF_DOUBLE
 #define remainderf(a, b) remainder((float)(a), (float)(b))
 #endif
 
+#endif
 #endif

@@ -5,9 +5,10 @@
 #include <float.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <tiller/kernel.h>
 
-enum { PLAIN_C_CASES = 10 };
+enum { PLAIN_C_CASES = 11 };
 
 TL_FUNCTION float min(float a, float b) {
     return a < b ? a : b;
@@ -32,7 +33,8 @@ TL_FUNCTION double plain_c(int64_t k, float x) {
         sqrtf(k - 2) + powf(x, 2) + (double)lround(x) + nearbyintf(x),
         M_SQRT2 + M_LN2 + M_PI_2 + M_PI + M_E,
         (double)FLT_MAX *FLT_MIN *FLT_EPSILON + DBL_MAX *DBL_MIN *DBL_EPSILON,
-        (double)INT32_MAX + INT16_MIN + (double)(UINT64_MAX >> 40) + (double)(UINT64_C(1) << 40)};
+        (double)INT32_MAX + INT16_MIN + (double)(UINT64_MAX >> 40) + (double)(UINT64_C(1) << 40),
+        (double)(abs((int)-k) - 50) + (double)(llabs(-k) - 70)};
     return cases[k];
 }
 
