@@ -110,7 +110,7 @@ static tl_status run_some(tl_job *job, tl_sequence *sequence, int64_t *left,
     if (backend->begin_capture && sequence->has_run && !sequence->cannot_be_graph &&
         !*graph_launches && !graph_is_current(job, sequence))
         renew_graph(job, sequence);
-    if (sequence->graph) {
+    if (backend->begin_capture && sequence->graph) {
         const bool many = *left >= UNROLLED_RUNS;
         if (many)
             unroll_if_worthwhile(job, sequence);

@@ -48,7 +48,7 @@ template <class A> A abs(A a) {
         return __builtin_##name##f(a...);                                                          \
     }                                                                                              \
     template <class... A> auto name(A... a) {                                                      \
-        if constexpr (__is_same(decltype((a + ... + 0)), float))                                       \
+        if constexpr (__is_same(decltype((a + ... + 0)), float))                                   \
             return __builtin_##name##f(a...);                                                      \
         else                                                                                       \
             return __builtin_##name(a...);                                                         \
