@@ -30,3 +30,10 @@ set_target_properties(tiller PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 add_subdirectory(io)
 add_subdirectory(exact)
 add_subdirectory(dropin)
+
+include(GNUInstallDirs)
+install(TARGETS tiller)
+if(TARGET tiller-exact)
+  install(TARGETS tiller-exact)
+endif()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/tiller TYPE INCLUDE)
