@@ -13,7 +13,7 @@
 #define LANES           1
 #define EACH_LANE(lane) for (int lane = 0; lane < LANES; lane++)
 #endif
-#define EACH_SLOT(slot, count) TL_UNROLL for (int slot = 0; slot < (count); slot++)
+#define EACH_SLOT(slot, count) TL_FEW_ROUNDS for (int slot = 0; slot < (count); slot++)
 
 /* A tile parameter of a helper function, and its argument. */
 #define TILE_PARAM(Type, x) TL_GLOBAL Type *x, const tl_shape tl_shape_##x

@@ -17,7 +17,7 @@ typedef double doubles __attribute__((vector_size(8 * LANES)));
 typedef enum { EXACT, WHOLE, HALVED } method;
 static const uint64_t most_for_exact = (uint64_t)1 << 23, most_for_whole = (uint64_t)1 << 38;
 
-#define EACH_ROW(i) _Pragma("GCC unroll 4") for (int i = 0; i < ROWS; i++)
+#define EACH_ROW(i) TL_FEW_ROUNDS for (int i = 0; i < ROWS; i++)
 
 /* The integers are below 2^63, and the doubles from -1 to 2^52. These are rounded towards 0. */
 #if LANES == 8
@@ -76,7 +76,7 @@ __attribute__((noinline)) static void scale_slowly(uint64_t *entries, int64_t co
 
 TARGET TL_INLINE integers gather(const void *entries, bool is_u64, int64_t step, int64_t lanes) {
     integers x = {0};
-#pragma GCC unroll 8
+    TL_FEW_ROUNDS
     for (int lane = 0; lane < LANES; lane++)
         x[lane] = lane < lanes ? tl_host_load(entries, is_u64, lane * step) : 0;
     return x;

@@ -17,6 +17,15 @@
 /* The largest triangle that is not cut in two. */
 #define TL_MODULAR_LEAF 32
 
+/* Before a loop of a few rounds. Under a sanitizer, unrolling would only slow the build. */
+#if !TL_HOST
+#define TL_FEW_ROUNDS _Pragma("unroll")
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define TL_FEW_ROUNDS
+#else
+#define TL_FEW_ROUNDS _Pragma("GCC unroll 16")
+#endif
+
 typedef enum {
     TL_ONE_BYTE,  /* p <= 256: four entries in a word */
     TL_HALVES,    /* two entries in a word, as signed halves */
