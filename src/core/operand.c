@@ -62,10 +62,12 @@ tl_scalar tl_scalar_of_operand(const tl_operand *operand) {
 }
 
 bool tl_operand_is(const tl_operand *operand, double number) {
-    if (!operand->immediate ||
-        !(tl_is_float(operand->tile.type) || tl_is_modular(operand->tile.type)))
+    if (!operand->immediate)
         return false;
+    const tl_type type = operand->tile.type;
+    if (!tl_is_float(type))
+        return tl_is_modular(type) && (double)tl_load_residue(type, operand->value) == number;
     double parts[2];
-    tl_load_number(operand->tile.type, operand->value, parts);
+    tl_load_number(type, operand->value, parts);
     return parts[0] == number && parts[1] == 0;
 }

@@ -46,7 +46,14 @@ tl_status tl_reject_type(tl_type type);
 
 /* An element of a modular type, as it is stored. */
 static inline uint64_t tl_load_residue(tl_type type, const void *element) {
-    return type >> 63 ? *(const uint64_t *)element : *(const uint32_t *)element;
+    uint64_t wide;
+    uint32_t narrow;
+    if (type >> 63) {
+        __builtin_memcpy(&wide, element, sizeof wide);
+        return wide;
+    }
+    __builtin_memcpy(&narrow, element, sizeof narrow);
+    return narrow;
 }
 
 /* Stores a number as one element, or says why the type cannot take it. */

@@ -1,5 +1,5 @@
 /* Float products in the residue engine. */
-#include "core/backend.h"
+#include "backend/cuda/blas.h"
 #include "hostile.h"
 #include "residue/float_gemm.h"
 #include "residues.h"
@@ -277,6 +277,24 @@ static void the_default_follows_the_device_and_the_size(void **state) {
     assert_null(strstr(trace, "encode_floats"));
 }
 
+static void only_gpus_that_gain_take_it_by_default(void **state) {
+    (void)state;
+    static const struct {
+        const char *model;
+        int capability;
+        bool in_single, in_double;
+    } gpus[] = {
+        {"NVIDIA H100 80GB HBM3", 90, true, true}, {"NVIDIA GH200 480GB", 90, true, true},
+        {"NVIDIA H20", 90, false, false},          {"NVIDIA GeForce RTX 4090", 89, false, true},
+        {"Tesla V100", 70, false, false},          {"a later one", 130, false, false}};
+    for (int k = 0; k < COUNT_OF(gpus); k++) {
+        test_case("%s", gpus[k].model);
+        const tl_integer_units units = tl_cuda_integer_units(gpus[k].capability, gpus[k].model);
+        assert_int_equal(units.single_from > 0, gpus[k].in_single);
+        assert_int_equal(units.double_from > 0, gpus[k].in_double);
+    }
+}
+
 static void the_environment_sets_the_route(void **state) {
     (void)state;
     static const char *const names[] = {"residue", "vendor", "auto"};
@@ -337,6 +355,7 @@ int main(void) {
                                        PLAIN_TEST(a_want_of_memory_loses_nothing),
                                        DEVICE_TEST(long_sums_do_not_overflow),
                                        DEVICE_TEST(the_default_follows_the_device_and_the_size),
+                                       PLAIN_TEST(only_gpus_that_gain_take_it_by_default),
                                        PLAIN_TEST(the_environment_sets_the_route),
                                        DEVICE_TEST(a_recorded_product_stays_on_the_float_units),
                                        DEVICE_TEST(level_3_inherits_the_route)};
