@@ -48,7 +48,8 @@ double determinant_difference(tl_type type, const tl_determinant *a, const tl_de
     if (a->fraction == 0 || b->fraction == 0)
         return a->fraction != b->fraction;
     const double size = a->fraction / b->fraction * exp2((double)(a->exponent - b->exponent));
-    return cabs(size * CMPLX(a->sign[0], a->sign[1]) - CMPLX(b->sign[0], b->sign[1]));
+    return cabs(size * __builtin_complex(a->sign[0], a->sign[1]) -
+                __builtin_complex(b->sign[0], b->sign[1]));
 }
 
 double determinant_allowance(tl_type type, int64_t order, double rcond) {

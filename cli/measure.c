@@ -23,9 +23,10 @@ static int64_t parts_in(const tl_dense *matrix) {
     return matrix->rows * matrix->cols * (1 + is_complex(matrix->type));
 }
 
-static void store_random_residue(const tl_dense *matrix, int64_t index, unsigned short seed[3]) {
+static void store_random_residue(const tl_dense *matrix, int64_t index, uint64_t p,
+                                 unsigned short seed[3]) {
     const uint64_t high = (uint64_t)jrand48(seed) << 32;
-    const uint64_t residue = (high ^ (uint32_t)jrand48(seed)) % tl_type_modulus(matrix->type);
+    const uint64_t residue = (high ^ (uint32_t)jrand48(seed)) % p;
     if (tl_type_storage(matrix->type) == TL_U64)
         ((uint64_t *)matrix->data)[index] = residue;
     else
@@ -36,11 +37,12 @@ static void store_random_residue(const tl_dense *matrix, int64_t index, unsigned
 static outcome make_random(tl_type type, int64_t size, unsigned short seed[3], operand *made) {
     TRY(new_operand(type, size, size, made));
     TRY(outcome_of(tl_write(made->tile)));
+    const uint64_t p = tl_type_modulus(type);
     const double scale = sqrt(12.0 / (double)size);
     for (int64_t k = 0; k < parts_in(&made->host); k++) {
         const double value = scale * (erand48(seed) - 0.5);
-        if (tl_type_modulus(type))
-            store_random_residue(&made->host, k, seed);
+        if (p)
+            store_random_residue(&made->host, k, p, seed);
         else if (is_single(type))
             ((float *)made->host.data)[k] = (float)value;
         else

@@ -36,8 +36,8 @@ static long double add_product(const tl_dense *M, const long double complex *x, 
     for (int64_t i = 0, k = 0; i < M->rows; i++)
         for (int64_t j = 0; j < M->cols; j++, k += 1 + pair) {
             const long double re = part_of(M, k), im = pair ? part_of(M, k + 1) : 0;
-            y[i] += sign * CMPLXL(re * creall(x[j]) - im * cimagl(x[j]),
-                                  re * cimagl(x[j]) + im * creall(x[j]));
+            y[i] += sign * __builtin_complex(re * creall(x[j]) - im * cimagl(x[j]),
+                                             re * cimagl(x[j]) + im * creall(x[j]));
             squares += re * re + im * im;
         }
     return squares;
@@ -63,6 +63,15 @@ static outcome relative_residual(const tl_dense *X, const tl_dense *Y, const tl_
     return DONE;
 }
 
+/* A column without a pivot may be as far as the tolerance from the others' span, and elimination
+ * leaves some times more of it than a projection would. */
+static double allowed_residual(const algebra *job) {
+    const double side = fmax((double)job->A.rows, (double)job->A.cols);
+    const double rounding = (side + 2) * (is_single(job->type) ? FLT_EPSILON : DBL_EPSILON);
+    const bool drops_columns = job->F.state && job->F.rank < job->F.lu.cols;
+    return (drops_columns ? 32 : 8) * fmax(job->tolerance, rounding);
+}
+
 outcome verify_product(algebra *job, const char *what, tl_tile X, tl_tile Y, const tl_tile *Z) {
     if (!job->asked->check)
         return DONE;
@@ -75,10 +84,8 @@ outcome verify_product(algebra *job, const char *what, tl_tile X, tl_tile Y, con
     if (tl_type_modulus(X.type)) {
         TRY(check_product(&x->host, &y->host, &z->host, &error));
     } else {
-        const double side = (double)(X.rows > X.cols ? X.rows : X.cols);
         TRY(relative_residual(&x->host, &y->host, Z ? &z->host : NULL, &error));
-        bound =
-            8 * fmax(job->tolerance, (side + 2) * (is_single(X.type) ? FLT_EPSILON : DBL_EPSILON));
+        bound = allowed_residual(job);
     }
     while (job->count > held)
         drop_operand(&job->operands[--job->count]);

@@ -66,27 +66,28 @@ static void by_peer(void *context, long times) {
 }
 
 /* With steps, each row starts with zeros, so that the pivots spread over all the columns. */
-static tl_tile random_tile(tl_type type, int64_t rows, int64_t cols, bool steps) {
+static tl_tile random_tile(tl_type type, uint64_t p, int64_t rows, int64_t cols, bool steps) {
     const tl_tile tile = tl_new(type, rows, cols);
     const size_t size = tl_type_size(type);
     bench_must(tl_discard(tile));
     char *data = tl_host_array(tile).data;
     for (int64_t i = 0, start = 0; i < rows; i++, start += steps) {
-        while (steps && lrand48() % (cols - start) >= rows - i)
+        while (steps && drand48() * (double)(cols - start) >= (double)(rows - i))
             start++;
         for (int64_t j = 0; j < cols; j++) {
             const uint64_t bits = (uint64_t)mrand48() << 32 ^ (uint32_t)mrand48();
-            memcpy(data + (i * cols + j) * size,
-                   &(uint64_t){j < start ? 0 : bits % tl_type_modulus(type)}, size);
+            memcpy(data + (i * cols + j) * size, &(uint64_t){j < start ? 0 : bits % p}, size);
         }
     }
     return tile;
 }
 
-static tl_tile matrix_of(tl_ctrl *dev, tl_type type, int64_t m, int64_t n, int64_t rank) {
-    const tl_tile A = random_tile(type, m, n, false);
+static tl_tile matrix_of(tl_ctrl *dev, tl_type type, uint64_t p, int64_t m, int64_t n,
+                         int64_t rank) {
+    const tl_tile A = random_tile(type, p, m, n, false);
     if (rank < m && rank < n) {
-        const tl_tile G = random_tile(type, m, rank, false), R = random_tile(type, rank, n, true);
+        const tl_tile G = random_tile(type, p, m, rank, false),
+                      R = random_tile(type, p, rank, n, true);
         bench_must(tl_gemm(dev, 1, G, R, 0, A));
         tl_free(G);
         tl_free(R);
@@ -96,7 +97,7 @@ static tl_tile matrix_of(tl_ctrl *dev, tl_type type, int64_t m, int64_t n, int64
 
 static void measure(tl_ctrl *dev, field_case given, int64_t rank, const char *wanted) {
     const tl_type type = tl_mod(given.p >> 32 ? TL_U64 : TL_U32, given.p);
-    contest run = {given, dev, matrix_of(dev, type, given.m, given.n, rank),
+    contest run = {given, dev, matrix_of(dev, type, given.p, given.m, given.n, rank),
                    tl_new(type, given.m, 1), .x = tl_new(type, given.n + 1, 1)};
     uint64_t *entries = bench_random(TL_F64, given.m * given.n);
     bench_must(tl_fill(dev, 1, run.ones));

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <tiller/modular.h>
 
-static tl_determinant modular_value(const tl_dense *c, uint64_t x) {
-    const tl_modulus m = tl_modulus_of(tl_type_modulus(c->type));
+static tl_determinant modular_value(const tl_dense *c, uint64_t p, uint64_t x) {
+    const tl_modulus m = tl_modulus_of(p);
     tl_determinant value = {0};
     for (int64_t k = 0; k < c->cols; k++)
         value.residue = tl_mod_add(tl_mod_mul(value.residue, x, m), residue_of(c, k), m);
@@ -18,7 +18,7 @@ static tl_determinant float_value(const tl_dense *c, int power) {
     for (int64_t k = c->cols - 1; k >= 0; k--) {
         double parts[2];
         tl_dense_value(c, 0, k, parts);
-        sum = sum * ldexpl(1, -power) + CMPLX(parts[0], parts[1]);
+        sum = sum * ldexpl(1, -power) + __builtin_complex(parts[0], parts[1]);
     }
     int exponent;
     const long double size = cabsl(sum), fraction = frexpl(size, &exponent);
@@ -52,7 +52,7 @@ static outcome verify(algebra *job, const tl_dense *coefficients) {
     tl_determinant det;
     TRY(outcome_of(tl_det(job->dev, shifted->tile, &det)));
     const tl_determinant value =
-        p ? modular_value(coefficients, point) : float_value(coefficients, power);
+        p ? modular_value(coefficients, p, point) : float_value(coefficients, power);
     return judge(job, "the polynomial is det(x I - A) at one point",
                  determinant_difference(job->type, &value, &det),
                  determinant_allowance(job->type, job->A.rows, 0.25));

@@ -169,12 +169,12 @@ static tl_status run_round(search *job, tl_tile A, tl_tile *quotient) {
     return take_quotient(job->dev, &F, A, *quotient);
 }
 
-static tl_status modular_charpoly(tl_ctrl *dev, tl_tile A, tl_tile coefficients) {
+static tl_status modular_charpoly(tl_ctrl *dev, tl_tile A, uint64_t p, tl_tile coefficients) {
     const int64_t n = A.rows;
     TL_SCOPE(scope);
     TL_SCOPE(current);
     TL_ARRAY(&scope, uint64_t, polynomial, n + 1);
-    search job = {dev, tl_modulus_of(tl_type_modulus(A.type)), polynomial,
+    search job = {dev, tl_modulus_of(p), polynomial,
                   .length = n > 4 * FIRST_LENGTH ? FIRST_LENGTH : n + 1, .chains = 1};
     polynomial[0] = 1;
     while (job.degree < n) {
@@ -238,5 +238,6 @@ static tl_status float_charpoly(tl_ctrl *dev, tl_tile A, tl_tile coefficients) {
 tl_status tl_charpoly(tl_ctrl *dev, tl_tile A, tl_tile coefficients) {
     TL_TRY(tl_check_square(dev, "charpoly", A));
     TL_TRY(tl_check_row(dev, "charpoly", "coefficients", &coefficients, A.type, A.rows + 1));
-    return (tl_is_float(A.type) ? float_charpoly : modular_charpoly)(dev, A, coefficients);
+    const uint64_t p = tl_type_modulus(A.type);
+    return p ? modular_charpoly(dev, A, p, coefficients) : float_charpoly(dev, A, coefficients);
 }

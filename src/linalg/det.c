@@ -3,8 +3,8 @@
 #include <math.h>
 #include <tiller/modular.h>
 
-static tl_status modular_product(const tl_factors *F, tl_determinant *det) {
-    const tl_modulus m = tl_modulus_of(tl_type_modulus(F->lu.type));
+static tl_status modular_product(const tl_factors *F, uint64_t p, tl_determinant *det) {
+    const tl_modulus m = tl_modulus_of(p);
     const int64_t size = (int64_t)tl_element_size(F->lu.type);
     TL_SCOPE(scope);
     TL_ARRAY(&scope, char, pivots, (F->rank) * size);
@@ -51,5 +51,6 @@ tl_status tl_det_factored(tl_ctrl *dev, const tl_factors *F, tl_determinant *det
     *det = (tl_determinant){.log10_abs = -INFINITY, .swaps = F->swaps};
     if (F->rank < F->lu.rows)
         return TL_OK;
-    return tl_is_float(F->lu.type) ? float_product(F, det) : modular_product(F, det);
+    const uint64_t p = tl_type_modulus(F->lu.type);
+    return p ? modular_product(F, p, det) : float_product(F, det);
 }

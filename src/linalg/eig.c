@@ -104,7 +104,7 @@ static tl_status join_parts(tl_ctrl *dev, tl_tile parts, tl_tile values) {
     const tl_tile joined = tl_temporary(&scope, values.type, 1, n);
     TL_TRY(tl_get_numbers(parts, numbers));
     for (int64_t k = 0; k < n; k++)
-        numbers[k] = CMPLX(creal(numbers[k]), creal(numbers[n + k]));
+        numbers[k] = __builtin_complex(creal(numbers[k]), creal(numbers[n + k]));
     TL_TRY(tl_set_numbers(joined, numbers));
     return tl_copy(dev, joined, values);
 }

@@ -147,18 +147,19 @@ static tl_status factor_floats(tl_ctrl *dev, tl_factors *F, const tl_tile *A,
 /* ---- Any field ---- */
 
 /* Products modulo p want rows, and a vendor's getrf wants columns. On a core or two, though, the
- * recursion on rows is as fast, and saves a transposition. */
+ * recursion on rows is faster: it exchanges whole cache lines. */
 static bool wants_columns(tl_ctrl *dev, tl_tile A) {
     tl_queue *queue = tl_queue_of(dev);
-    return tl_is_float(A.type) && (A.col_stride != 1 || !queue->device->backend->in_host_memory ||
-                                   tl_threads_for(queue, INFINITY) > 2);
+    return tl_is_float(A.type) &&
+           (!queue->device->backend->in_host_memory || tl_threads_for(queue, INFINITY) > 2);
 }
 
 /* Lines whose length has a large power of 2 would crowd into a few sets of the cache, so they get a
  * gap. */
 static tl_tile room_for(tl_scope *owner, tl_tile A, bool by_columns) {
+    enum { GAP = 16 };
     const int64_t size = (int64_t)tl_element_size(A.type), length = by_columns ? A.rows : A.cols;
-    const int64_t gap = length && length * size % 1024 == 0 ? 128 / size : 0;
+    const int64_t gap = length && length * size % 1024 == 0 ? GAP : 0;
     const tl_tile room = by_columns ? tl_temporary_by_columns(owner, A.type, A.rows + gap, A.cols)
                                     : tl_temporary(owner, A.type, A.rows, A.cols + gap);
     return tl_block(room, 0, 0, A.rows, A.cols);

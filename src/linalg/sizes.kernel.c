@@ -19,7 +19,7 @@ TL_KERNEL(tl_op_fold, (i, j), IN(T, A), OUT(tl_real, folded), VAL(int32_t, how))
     tl_real sum = 0, largest = 0;
     TL_UNROLL for (int k = 0; k < TL_FOLD; k++) {
         const int64_t row = (k * slice < last ? k * slice : last) + i;
-        const tl_real re = fabs(tl_re(AT(A, row, j))), im = fabs(tl_im(AT(A, row, j)));
+        const tl_real re = fabs(tl_re(AT(A, row, j))), im TL_UNUSED = fabs(tl_im(AT(A, row, j)));
         const bool counts = ((row - k * slice) | (lowest - row)) >= 0;
         const tl_real both = TL_T_COMPLEX ? re + im : re, most = TL_T_COMPLEX ? larger(re, im) : re;
         sum += counts ? both : 0;

@@ -37,18 +37,19 @@ static tl_status no_solution(int64_t col) {
                    "the system is inconsistent: column %" PRId64 " of B has no solution", col + 1);
 }
 
-static tl_status require_zero(tl_tile rest) {
+static tl_status require_zero(tl_tile rest, uint64_t p) {
     const int64_t size = (int64_t)tl_element_size(rest.type), count = tl_elements(&rest);
     TL_SCOPE(scope);
     TL_ARRAY(&scope, char, elements, (count)*size);
     TL_TRY(count ? tl_get(rest, elements) : TL_OK);
     for (int64_t k = 0; k < count; k++)
-        if (tl_load_residue(rest.type, elements + k * size) % tl_type_modulus(rest.type))
+        if (tl_load_residue(rest.type, elements + k * size) % p)
             return no_solution(k % rest.cols);
     return TL_OK;
 }
 
-/* A residual must be one that a change of A within the tolerance could cause. */
+/* A residual must be one that a change of A within the tolerance could cause. Columns that
+ * were dropped as dependent leave more of one. */
 static tl_status require_small(tl_ctrl *dev, const tl_factors *F, tl_tile rest, tl_tile solution) {
     const double tolerance = fmax(F->state->tolerance, (double)F->lu.rows * tl_epsilon(rest.type));
     if (!tl_elements(&rest))
@@ -61,7 +62,8 @@ static tl_status require_small(tl_ctrl *dev, const tl_factors *F, tl_tile rest, 
     for (int64_t j = 0; j < rest.cols; j++) {
         if (!isfinite(residuals[j]))
             return tl_fail(TL_NOT_FINITE, "an entry of B or of the solution is not finite");
-        if (residuals[j] > 8 * tolerance * F->state->scaling.largest * sizes[j])
+        if (residuals[j] >
+            (F->rank < F->lu.cols ? 32 : 8) * tolerance * F->state->scaling.largest * sizes[j])
             return no_solution(j);
     }
     return TL_OK;
@@ -86,7 +88,8 @@ tl_status tl_solve_factored(tl_ctrl *dev, const tl_factors *F, tl_tile B, tl_til
     TL_TRY(tl_rescale(dev, Y, (tl_powers){scaling->rows, F->row_order, 1}, (tl_powers){0}));
     TL_TRY(eliminate_in(dev, F, &scope, Y, &top, &rest));
     TL_TRY(tl_solve_triangle(dev, F, TL_UPPER, false, top));
-    TL_TRY(tl_is_float(B.type) ? require_small(dev, F, rest, top) : require_zero(rest));
+    const uint64_t p = tl_type_modulus(B.type);
+    TL_TRY(p ? require_zero(rest, p) : require_small(dev, F, rest, top));
     TL_TRY(tl_rescale(dev, top, (tl_powers){scaling->cols, F->pivots, 1}, (tl_powers){0}));
     TL_TRY(require_finite_result(dev, top, "B or of the solution"));
     return tl_arrange(dev, top, X, (tl_arrangement){.rows = F->state->place});

@@ -129,7 +129,7 @@ static void determinants_agree_with_lapack(void **state) {
         assert_ok(tl_det(*state, A.tile, &det));
         assert_int_equal(det.swaps, swaps);
         const test_value got =
-            CMPLXL(det.sign[0], det.sign[1]) * ldexpl(det.fraction, (int)det.exponent);
+            __builtin_complex(det.sign[0], det.sign[1]) * ldexpl(det.fraction, (int)det.exponent);
         assert_true(cabsl(got / wanted - 1) <= allowance(&A));
         assert_true(fabsl(det.log10_abs - log10l(cabsl(wanted))) <= allowance(&A));
         assert_matrix(&A);

@@ -40,7 +40,7 @@ static test_matrix tile_of(const nmod_mat_t A, tl_type type) {
     test_matrix matrix = zeros(type, A->r, A->c);
     for (int64_t k = 0; k < A->r * A->c; k++) {
         const uint64_t entry = AT(A, k / A->c, k % A->c);
-        matrix.model[k] = entry + (unreduced ? (most - entry) / p * p : 0);
+        matrix.model[k] = unreduced ? most - (most - entry) % p : entry;
     }
     matrix_store(&matrix);
     return matrix;

@@ -51,7 +51,7 @@ static void nan_and_infinity_are_refused(void **state) {
         test_matrix values = zeros(unit_roundoff(type) > 1e-10 ? TL_C64 : TL_C128, n, 1);
         const long double odd = random_one_in(2) ? NAN : -INFINITY;
         bad.model[random_between(0, n * n - 1)] =
-            type_is_complex(type) && random_one_in(2) ? CMPLXL(1, odd) : odd;
+            type_is_complex(type) && random_one_in(2) ? __builtin_complex(1.0L, odd) : odd;
         matrix_store(&bad);
         tl_determinant det;
         int64_t rank;
