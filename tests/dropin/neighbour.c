@@ -70,7 +70,8 @@ static void a_missing_device_or_bad_setting_gives_one_warning(void **state) {
         "TILLER_ISA=none",
         "TILLER_HOST_BLAS=/absent",
         ("TILLER_HOST_BLAS=" TEST_BINARY_DIR "/dropin/libblas.so.3")};
-    for (int k = 0; k < COUNT_OF(mistakes); k++)
+    /* A sanitizer's run-time cannot be loaded twice, as it would be with the last. */
+    for (int k = 0; k < COUNT_OF(mistakes) - SANITIZED; k++)
         assert_warnings(client(mistakes[k], "small large small large"), 1);
 }
 
