@@ -106,6 +106,16 @@ DROPIN_INLINE REAL TYPED(asum)(int n, const T *x, int incx) {
     REAL sum = 0;
     if (n <= 0 || incx <= 0 || OFFLOADED(ASUM, ON_X(&sum)))
         return sum;
+#if IS_COMPLEX
+    if (incx == 1) { /* OpenBLAS 0.3.21's scasum for AVX-512 gives wrong sums */
+        void *const real_asum = dropin_host_routine(ASUM, tl_real_type(TYPE));
+        for (int part; n > 0; n -= part, x += part) {
+            part = TL_MIN(n, INT32_MAX / 2);
+            sum += CALL_ROUTINE(real_asum, REAL, &(int){2 * part}, x, &incx);
+        }
+        return sum;
+    }
+#endif
     return CALL_HOST(ASUM, REAL, &n, x, &incx);
 }
 

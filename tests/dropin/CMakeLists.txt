@@ -1,10 +1,14 @@
 set(folder ${PROJECT_BINARY_DIR}/dropin)
 set(reference /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas/libblas.so.3)
 set(forced TILLER_OFFLOAD=always)
+set(cases 30) # for each routine and type
+if(TILLER_SANITIZE)
+  set(cases 6)
+endif()
 
 foreach(name routines edges)
   tiller_test_program(dropin-${name} ${name}.c libraries.c)
-  target_compile_definitions(test-dropin-${name} PRIVATE REFERENCE_BLAS="${reference}")
+  target_compile_definitions(test-dropin-${name} PRIVATE REFERENCE_BLAS="${reference}" CASES=${cases})
   add_dependencies(test-dropin-${name} dropin)
   set(run COMMAND test-dropin-${name})
   tiller_test(dropin-${name} ${run})
@@ -12,10 +16,13 @@ foreach(name routines edges)
   tiller_test(dropin-${name}.counted ${run} ENVIRONMENT TILLER_REPORT=/dev/null)
   tiller_test_on_devices(dropin-${name} EXCEPT opencl cuda-standin ENVIRONMENT ${forced})
 endforeach()
+# On the kernels that OpenBLAS would choose for this CPU, whatever the environment says.
+tiller_test(dropin-routines.native COMMAND env -u OPENBLAS_CORETYPE $<TARGET_FILE:test-dropin-routines>)
 tiller_test_on_devices(dropin-edges ONLY cuda-standin ENVIRONMENT ${forced})
 
 tiller_test_program(dropin-device device.c products.c LIBRARIES dropin_objects)
-tiller_test(dropin-device LABELS sim)
+set(no_pause TSAN_OPTIONS=atexit_sleep_ms=0) # for each of many child processes
+tiller_test(dropin-device LABELS sim ENVIRONMENT ${no_pause})
 
 add_executable(test-dropin-client client.c products.c)
 target_include_directories(test-dropin-client PRIVATE ..)
@@ -24,7 +31,7 @@ tiller_test_program(dropin-neighbour neighbour.c)
 target_compile_definitions(test-dropin-neighbour PRIVATE REFERENCE_BLAS="${reference}"
                                                          CLIENT="$<TARGET_FILE:test-dropin-client>")
 add_dependencies(test-dropin-neighbour test-dropin-client)
-tiller_test(dropin-neighbour)
+tiller_test(dropin-neighbour ENVIRONMENT ${no_pause})
 
 # Other people's programs cannot load a library that was built with a sanitizer.
 if(TILLER_SANITIZE)

@@ -23,8 +23,8 @@ def check_products() -> None:
     product = a @ b
     for kind in (np.float32, np.float64):
         assert np.array_equal(a.astype(kind) @ b.astype(kind), product)
-    for kind in (np.complex64, np.complex128):
-        assert np.array_equal((a * 1j).astype(kind) @ b.astype(kind), product * 1j)
+    for pair in (np.complex64, np.complex128):
+        assert np.array_equal((a * 1j).astype(pair) @ b.astype(pair), product * 1j)
     real = a.astype(float)
     assert np.array_equal(real.T @ real, a.T @ a)
     assert np.array_equal(real[:9] @ x.astype(float), a[:9] @ x)

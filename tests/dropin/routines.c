@@ -319,8 +319,7 @@ static void run_trial(trial *test, int most) {
 /* Most cases are small; one in ten may be large enough for a controller. */
 static void check_level(const routine *routines, int count, int level, int large) {
     static const int layouts[] = {FORTRAN, COL_MAJOR, ROW_MAJOR, ROW_MAJOR};
-    const int cases = (int)environment_number("TL_TEST_CASES", 30) *
-                      (environment_number("TL_TEST_FULL", 0) ? 10 : 1);
+    const int cases = environment_number("TL_TEST_FULL", 0) ? 300 : CASES;
     for (const routine *each = routines; each < routines + count; each++) {
         const char *name = each->names;
         for (const char *letter = "sdcz"; *letter; letter++, name = next_word(name))
