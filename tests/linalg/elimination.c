@@ -110,14 +110,29 @@ static void tall_matrices_pivot_as_lapack_does(void **state) {
     }
 }
 
+/* This is the layout that a vendor's getrf takes whole. */
+static void assert_same_by_columns(tl_ctrl *dev, const test_matrix *A, const tl_determinant *det) {
+    const tl_tile copy = tl_transposed(tl_new(A->type, A->rows, A->rows));
+    tl_factors F;
+    tl_determinant other;
+    assert_ok(tl_copy(dev, A->tile, copy));
+    assert_ok(
+        tl_factor(dev, copy, &(tl_factor_options){.in_place = true, .equilibrate = true}, &F));
+    assert_ok(tl_det_factored(dev, &F, &other));
+    assert_int_equal(other.swaps, det->swaps);
+    assert_true(fabs(other.log10_abs - det->log10_abs) <= allowance(A));
+    tl_free_factors(&F);
+    assert_ok(tl_free(copy));
+}
+
 static void determinants_agree_with_lapack(void **state) {
     for (int round = 0; round < rounds_of(24); round++) {
         const tl_type type = float_type_for(*state, round);
-        const int n = round == 1 ? 300 : (int)random_side(150);
+        const int n = round == 1 ? 400 : (int)random_side(150); /* large enough for threads */
         test_case("%s of order %d", tl_type_name(type), n);
         test_matrix A = well_conditioned(type, n, n), lu = zeros(type, n, n);
         void *array = reference_array(&A);
-        int pivots[300], info, swaps = 0;
+        int pivots[400], info, swaps = 0;
         REFERENCE(type, "getrf", &n, &n, array, REFERENCE_INT(n ? n : 1), pivots, &info);
         reference_to_model(array, &lu);
         test_value wanted = 1;
@@ -133,6 +148,7 @@ static void determinants_agree_with_lapack(void **state) {
         assert_true(cabsl(got / wanted - 1) <= allowance(&A));
         assert_true(fabsl(det.log10_abs - log10l(cabsl(wanted))) <= allowance(&A));
         assert_matrix(&A);
+        assert_same_by_columns(*state, &A, &det);
         free(array);
         FREE_MATRICES(&A, &lu);
     }
