@@ -47,8 +47,9 @@ static test_matrix tile_of(const nmod_mat_t A, tl_type type) {
 }
 
 static void assert_holds(test_matrix *got, const nmod_mat_t wanted) {
-    for (int64_t k = 0; k < matrix_size(got); k++)
-        got->model[k] = AT(wanted, k / got->cols, k % got->cols);
+    for (int64_t i = 0; i < got->rows; i++)
+        for (int64_t j = 0; j < got->cols; j++)
+            ENTRY(got, i, j) = AT(wanted, i, j);
     assert_matrix_and_free(got);
 }
 
