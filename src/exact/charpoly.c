@@ -7,7 +7,7 @@
 #include "exact/check.h"
 #include "exact/primes.h"
 #include "exact/residues.h"
-#include "exact/route.h"
+#include "exact/two.h"
 #include <math.h>
 
 typedef struct {
@@ -34,7 +34,8 @@ static tl_status bound_coefficients(const fmpz_mat_t A, slong *bits) {
     return TL_OK;
 }
 
-static tl_status charpoly_on_device(tl_ctrl *dev, fmpz_poly_t polynomial, const fmpz_mat_t A) {
+TL_APART static tl_status charpoly_on_device(tl_ctrl *dev, fmpz_poly_t polynomial,
+                                             const fmpz_mat_t A) {
     const slong n = A->r;
     slong bits;
     TL_TRY(bound_coefficients(A, &bits));
@@ -55,6 +56,17 @@ static tl_status charpoly_on_device(tl_ctrl *dev, fmpz_poly_t polynomial, const 
 }
 
 tl_status tl_fmpz_mat_charpoly(tl_ctrl *dev, fmpz_poly_t polynomial, const fmpz_mat_t A) {
+    tl_two x;
+    if (tl_get_two(A, &x)) {
+        if (polynomial->length != 3) {
+            fmpz_poly_fit_length(polynomial, 3);
+            _fmpz_poly_set_length(polynomial, 3);
+        }
+        tl_set_short(&polynomial->coeffs[0], tl_det_of_two(x));
+        tl_set_short(&polynomial->coeffs[1], -x.a - x.d);
+        tl_set_short(&polynomial->coeffs[2], 1);
+        return TL_OK;
+    }
     TL_NEED_SQUARE("charpoly", A);
     if (tl_suits_device(dev, A, TL_CHARPOLY_ORDER))
         return charpoly_on_device(dev, polynomial, A);

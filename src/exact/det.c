@@ -8,7 +8,7 @@
 #include "exact/primes.h"
 #include "exact/relations.h"
 #include "exact/residues.h"
-#include "exact/route.h"
+#include "exact/two.h"
 
 typedef struct {
     tl_measured A;
@@ -45,7 +45,7 @@ static bool divisor_pays(tl_measured A) {
     return tl_forces_device || 2 * A.bits < A.matrix->r;
 }
 
-static tl_status det_on_device(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
+TL_APART static tl_status det_on_device(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
     const tl_measured measured = {A, tl_bits_of(A)};
     tl_hadamard bound;
     TL_TRY(tl_hadamard_of(A, &bound));
@@ -71,6 +71,11 @@ static tl_status det_on_device(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
 }
 
 tl_status tl_fmpz_mat_det(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
+    tl_two x;
+    if (tl_get_two(A, &x)) {
+        tl_set_short(det, tl_det_of_two(x));
+        return TL_OK;
+    }
     TL_NEED_SQUARE("det", A);
     if (tl_suits_device(dev, A, TL_DET_ORDER))
         return det_on_device(dev, det, A);

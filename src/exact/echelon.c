@@ -170,8 +170,8 @@ static int falling(const void *a, const void *b) {
     return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
 }
 
-static tl_status echelon_on_device(tl_ctrl *dev, fmpz_mat_t E, const fmpz_mat_t A, slong *order,
-                                   tl_elimination *found) {
+TL_APART static tl_status echelon_on_device(tl_ctrl *dev, fmpz_mat_t E, const fmpz_mat_t A,
+                                            slong *order, tl_elimination *found) {
     TL_ZEROS(double, logs, A->r + A->c);
     TL_TRY(tl_log_lengths(A, logs));
     qsort(logs, (size_t)A->r, sizeof *logs, falling);

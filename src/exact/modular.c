@@ -60,7 +60,32 @@ static inline bool is_large(const tl_ctrl *dev, const nmod_mat_t A) {
     return tl_is_large(dev, TL_MIN(A->r, A->c), TL_MODULAR_ORDER);
 }
 
-static tl_status multiply(tl_ctrl *dev, nmod_mat_t C, const nmod_mat_t A, const nmod_mat_t B) {
+/* See two.h. Below 2^31, a sum of two products fits a word. */
+static inline bool is_two(const nmod_mat_t A) {
+    return A->r == 2 && A->c == 2 && A->mod.n >> 31 == 0 && !tl_forces_device;
+}
+
+static inline ulong two_products(ulong a, ulong b, ulong c, ulong d, const nmod_mat_t like) {
+    return (a * b + c * d) % like->mod.n;
+}
+
+static inline ulong det_of_two(const nmod_mat_t A) {
+    const ulong *top = &nmod_mat_entry(A, 0, 0), *bottom = &nmod_mat_entry(A, 1, 0);
+    return two_products(top[0], bottom[1], A->mod.n - top[1], bottom[0], A);
+}
+
+static inline void multiply_two(nmod_mat_t C, const nmod_mat_t A, const nmod_mat_t B) {
+    const ulong a = nmod_mat_entry(B, 0, 0), b = nmod_mat_entry(B, 0, 1);
+    const ulong c = nmod_mat_entry(B, 1, 0), d = nmod_mat_entry(B, 1, 1);
+    for (slong i = 0; i < 2; i++) {
+        const ulong left = nmod_mat_entry(A, i, 0), right = nmod_mat_entry(A, i, 1);
+        nmod_mat_entry(C, i, 0) = two_products(left, a, right, c, A);
+        nmod_mat_entry(C, i, 1) = two_products(left, b, right, d, A);
+    }
+}
+
+TL_APART static tl_status multiply(tl_ctrl *dev, nmod_mat_t C, const nmod_mat_t A,
+                                   const nmod_mat_t B) {
     TILE_OF(left, A);
     TILE_OF(right, B);
     TL_TILE(product, left.type, C->r, C->c);
@@ -74,7 +99,10 @@ tl_status tl_nmod_mat_mul(tl_ctrl *dev, nmod_mat_t C, const nmod_mat_t A, const 
     TL_TRY(check_modulus("mul", A->mod.n, C->mod.n));
     if (tl_is_large(dev, TL_MIN(A->c, TL_MIN(C->r, C->c)), TL_MODULAR_PRODUCT_ORDER))
         return multiply(dev, C, A, B);
-    nmod_mat_mul(C, A, B);
+    if (is_two(A) && B->c == 2)
+        multiply_two(C, A, B);
+    else
+        nmod_mat_mul(C, A, B);
     return TL_OK;
 }
 
@@ -99,7 +127,7 @@ static tl_status take_basis(tl_ctrl *dev, const tl_factors *F, nmod_mat_t N) {
     return get(N, basis);
 }
 
-static tl_status eliminate(tl_ctrl *dev, const nmod_mat_t A, request *asked) {
+TL_APART static tl_status eliminate(tl_ctrl *dev, const nmod_mat_t A, request *asked) {
     TILE_OF(lu, A);
     TL_FACTORS_OF(F, dev, lu);
     asked->found = (tl_elimination){F.rank, F.swaps};
@@ -117,7 +145,8 @@ static tl_status eliminate(tl_ctrl *dev, const nmod_mat_t A, request *asked) {
     return get(asked->X, X);
 }
 
-static tl_status eliminate_for_rank(tl_ctrl *dev, const nmod_mat_t A, request asked, slong *rank) {
+TL_APART static tl_status eliminate_for_rank(tl_ctrl *dev, const nmod_mat_t A, request asked,
+                                             slong *rank) {
     TL_TRY(eliminate(dev, A, &asked));
     TL_GIVE(rank, asked.kind == NULLSPACE ? A->c - asked.found.rank : asked.found.rank);
     return TL_OK;
@@ -132,7 +161,7 @@ tl_status tl_nmod_mat_det(tl_ctrl *dev, const nmod_mat_t A, ulong *det) {
     TL_NEED_SQUARE("det", A);
     TL_TRY(check_field("det", A->mod.n, A->mod.n));
     if (!is_large(dev, A))
-        return give((slong *)det, (slong)nmod_mat_det(A));
+        return give((slong *)det, (slong)(is_two(A) ? det_of_two(A) : nmod_mat_det(A)));
     request asked = {.kind = DET};
     TL_TRY(eliminate(dev, A, &asked));
     TL_GIVE(det, asked.det.residue);
@@ -189,7 +218,8 @@ tl_status tl_nmod_mat_nullspace(tl_ctrl *dev, nmod_mat_t N, const nmod_mat_t A, 
     return eliminate_for_rank(dev, A, (request){.kind = NULLSPACE, .X = N}, nullity);
 }
 
-static tl_status charpoly_on_device(tl_ctrl *dev, nmod_poly_t polynomial, const nmod_mat_t A) {
+TL_APART static tl_status charpoly_on_device(tl_ctrl *dev, nmod_poly_t polynomial,
+                                             const nmod_mat_t A) {
     TILE_OF(tile, A);
     TL_TILE(coefficients, tile.type, 1, A->r + 1);
     TL_TRY(tl_charpoly(dev, tile, coefficients));
@@ -206,6 +236,15 @@ tl_status tl_nmod_mat_charpoly(tl_ctrl *dev, nmod_poly_t polynomial, const nmod_
     TL_TRY(check_field("charpoly", A->mod.n, polynomial->mod.n));
     if (is_large(dev, A))
         return charpoly_on_device(dev, polynomial, A);
-    nmod_mat_charpoly(polynomial, A);
+    if (!is_two(A) || polynomial->alloc < 3) {
+        nmod_mat_charpoly(polynomial, A);
+        return TL_OK;
+    }
+    const ulong p = A->mod.n;
+    const ulong trace = tl_mod_trim(nmod_mat_entry(A, 0, 0) + nmod_mat_entry(A, 1, 1), p);
+    polynomial->coeffs[0] = det_of_two(A);
+    polynomial->coeffs[1] = tl_mod_trim(p - trace, p);
+    polynomial->coeffs[2] = 1;
+    polynomial->length = 3;
     return TL_OK;
 }

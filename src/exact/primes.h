@@ -50,10 +50,7 @@ static inline void tl_combine(tl_combiner *combiner, fmpz_t x, const ulong *resi
                               slong stride) {
     if (combiner->primes.count == 1) {
         const ulong p = combiner->primes.list[0];
-        const slong value = (slong)(*residues - (p & -(ulong)(*residues > p / 2)));
-        if (COEFF_IS_MPZ(*x))
-            fmpz_zero(x);
-        *x = value;
+        tl_set_short(x, (slong)(*residues - (p & -(ulong)(*residues > p / 2))));
         return;
     }
     for (slong k = 0; k < combiner->primes.count; k++)

@@ -5,7 +5,7 @@
 #include "exact/check.h"
 #include "exact/primes.h"
 #include "exact/residues.h"
-#include "exact/route.h"
+#include "exact/two.h"
 #include <tiller/blas.h>
 
 typedef struct {
@@ -80,7 +80,8 @@ static tl_status multiply_long(tl_ctrl *dev, fmpz_mat_t C, tl_measured A, tl_mea
     return TL_OK;
 }
 
-static tl_status multiply(tl_ctrl *dev, fmpz_mat_t C, const fmpz_mat_t A, const fmpz_mat_t B) {
+TL_APART static tl_status multiply(tl_ctrl *dev, fmpz_mat_t C, const fmpz_mat_t A,
+                                   const fmpz_mat_t B) {
     enum { LONG_BITS = 2048 };
     const slong order = TL_MIN(A->c, TL_MIN(C->r, C->c));
     const tl_measured a = {A, tl_bits_of(A)}, b = {B, tl_bits_of(B)};
@@ -98,6 +99,12 @@ static tl_status multiply(tl_ctrl *dev, fmpz_mat_t C, const fmpz_mat_t A, const 
 
 tl_status tl_fmpz_mat_mul(tl_ctrl *dev, fmpz_mat_t C, const fmpz_mat_t A, const fmpz_mat_t B) {
     TL_NEED_PRODUCT("mul", C, A, B);
+    tl_two x, y;
+    if (tl_get_two(A, &x) && tl_get_two(B, &y)) {
+        tl_set_two(C, (tl_two){x.a * y.a + x.b * y.c, x.a * y.b + x.b * y.d, x.c * y.a + x.d * y.c,
+                               x.c * y.b + x.d * y.d});
+        return TL_OK;
+    }
     /* With a short side, C is at most that many times as large as the inputs. */
     if (tl_is_large(dev, TL_MIN(C->r, C->c), TL_PRODUCT_ORDER))
         return multiply(dev, C, A, B);

@@ -186,6 +186,8 @@ tl_status tl_fmpq_mat_solve(tl_ctrl *dev, fmpq_mat_t X, const fmpq_mat_t A, cons
 tl_status tl_fmpq_mat_inv(tl_ctrl *dev, fmpq_mat_t X, const fmpq_mat_t A) {
     TL_NEED_SQUARE("inv", A);
     TL_NEED_SHAPE("inv", X, A->r, A->r);
+    if (A->r <= 2) /* FLINT has formulas for these */
+        return fmpq_mat_inv(X, A) ? TL_OK : tl_singular();
     CLEARED_ROWS(Z, scales, A);
     TL_INTEGER(den);
     TL_TRY(tl_fmpz_mat_inv(dev, Z, den, Z));

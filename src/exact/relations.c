@@ -116,7 +116,12 @@ static tl_status express(tl_ctrl *dev, tl_relations *found, selection others, co
     TL_INTEGERS(minor, rank, rank);
     gather(minor, (selection){others.A, NULL, found->columns, rank}, rows);
     gather(found->W, others, rows);
-    return tl_lift(dev, found->W, found->den, minor, found->W, TL_IS_REGULAR);
+    if (tl_suits_device(dev, minor, TL_SOLVE_ORDER))
+        return tl_lift(dev, found->W, found->den, minor, found->W, TL_IS_REGULAR);
+    TL_INTEGERS(W, rank, found->W->c);
+    fmpz_mat_solve(W, found->den, minor, found->W);
+    fmpz_mat_swap(W, found->W);
+    return TL_OK;
 }
 
 static bool uses_later_pivots(const tl_relations *found, selection others) {
@@ -170,8 +175,8 @@ tl_status tl_find_relations(tl_ctrl *dev, tl_relations *found, const fmpz_mat_t 
                             const fmpz_mat_t B, tl_goal goal) {
     if (!(found->columns = calloc((size_t)A->c + 1, sizeof(slong))))
         return tl_no_memory();
-    return tl_suits_device(dev, A, TL_SOLVE_ORDER) ? find_on_device(dev, found, A, B, goal)
-                                                   : find_on_host(found, A, B);
+    return tl_suits_device(dev, A, TL_RELATIONS_ORDER) ? find_on_device(dev, found, A, B, goal)
+                                                       : find_on_host(found, A, B);
 }
 
 void tl_take_basis(fmpz_mat_t N, tl_relations *found) {

@@ -9,14 +9,14 @@ extern bool tl_forces_device __attribute__((visibility("hidden")));
 
 /* The order from which a CPU controller beats the host's route, as bench/exact measures it. */
 typedef enum {
-    TL_PRODUCT_ORDER = 48,
-    TL_DET_ORDER = 24,
-    TL_RANK_ORDER = 24,
-    TL_ECHELON_ORDER = 24,
+    TL_PRODUCT_ORDER = 36,
+    TL_DET_ORDER = 40,
+    TL_RELATIONS_ORDER = 32,
+    TL_ECHELON_ORDER = 34,
     TL_SOLVE_ORDER = 16,
-    TL_CHARPOLY_ORDER = 24,
-    TL_MODULAR_PRODUCT_ORDER = 24,
-    TL_MODULAR_ORDER = 48
+    TL_CHARPOLY_ORDER = 34,
+    TL_MODULAR_PRODUCT_ORDER = 16,
+    TL_MODULAR_ORDER = 32
 } tl_least_order;
 
 bool tl_is_cpu(const tl_ctrl *dev);

@@ -64,6 +64,16 @@ static inline void tl_end_words(void *variable) {
     if (!name)                                                                                     \
     return tl_no_memory()
 
+/* value must fit an fmpz's word. */
+static inline void tl_set_short(fmpz_t x, slong value) {
+    if (__builtin_expect(COEFF_IS_MPZ(*x), 0))
+        _fmpz_clear_mpz(*x);
+    *x = value;
+}
+
+/* Keeps a long route's frame out of a function that is often given tiny jobs. */
+#define TL_APART __attribute__((noinline))
+
 /* For the results whose pointers may be null. */
 #define TL_GIVE(pointer, value)                                                                    \
     do {                                                                                           \

@@ -32,6 +32,7 @@ int rounds(int on_cpu);
 
 void products_match(void **state);
 void integer_operations_match(void **state);
+void order_two_matches(void **state);
 void rational_operations_match(void **state);
 void large_matrices_match(void **state);
 void powers_match(void **state);

@@ -3,6 +3,7 @@
 int main(void) {
     const struct CMUnitTest tests[] = {DEVICE_TEST(products_match),
                                        DEVICE_TEST(integer_operations_match),
+                                       DEVICE_TEST(order_two_matches),
                                        DEVICE_TEST(rational_operations_match),
                                        DEVICE_TEST(large_matrices_match),
                                        DEVICE_TEST(powers_match),

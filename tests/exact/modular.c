@@ -64,6 +64,10 @@ static void check_square(tl_ctrl *dev, const nmod_mat_t A) {
     assert_status(tl_nmod_mat_inv(dev, X, A), det ? TL_OK : TL_SINGULAR);
     nmod_mat_mul_classical(product, A, X);
     assert_true(!det || nmod_mat_is_one(product));
+    nmod_mat_set(X, A);
+    nmod_mat_mul_classical(product, A, A);
+    assert_ok(tl_nmod_mat_mul(dev, X, X, X));
+    assert_true(nmod_mat_equal(X, product));
 
     TL_INTEGERS(Z, A->r, A->r);
     TL_POLYNOMIAL(over_integers);
@@ -74,6 +78,11 @@ static void check_square(tl_ctrl *dev, const nmod_mat_t A) {
     nmod_poly_init(rest, p);
     nmod_poly_factor_init(factors);
     fmpz_poly_get_nmod_poly(rest, over_integers);
+    nmod_poly_t got;
+    nmod_poly_init2(got, p, 3);
+    assert_ok(tl_nmod_mat_charpoly(dev, got, A));
+    assert_true(nmod_poly_equal(got, rest));
+    nmod_poly_clear(got);
     assert_ok(tl_nmod_mat_eig(dev, factors, A));
     for (slong k = 0; k < factors->num; k++)
         assert_int_equal(nmod_poly_remove(rest, &factors->p[k]), factors->exp[k]);
@@ -83,10 +92,11 @@ static void check_square(tl_ctrl *dev, const nmod_mat_t A) {
 }
 
 void modular_operations_match(void **state) {
-    static const ulong primes[] = {2, 3, 65521, 4294967291, 4294967311, 9223372036854775783};
+    static const ulong primes[] = {
+        2, 3, 65521, 2147483647, 4294967291, 4294967311, 9223372036854775783};
     for (int round = 0; round < rounds(200); round++) {
         tl_forces_device = round % 2 == 0;
-        const slong rows = random_between(0, 12);
+        const slong rows = round % 5 ? random_between(0, 12) : 2;
         RESIDUES(A, rows, round % 4 < 2 ? rows : random_between(0, 12), RANDOM_ITEM(primes));
         test_case("round %d: %ld x %ld modulo %lu", round, A->r, A->c, A->mod.n);
         randomise(A);

@@ -52,6 +52,24 @@ void integer_operations_match(void **state) {
     }
 }
 
+/* Order 2 has formulas of its own, up to entries of 30 bits. */
+void order_two_matches(void **state) {
+    static const slong entries[] = {0, 1, -3, (1 << 30) - 1, -(1 << 30), 1 << 30, INT32_MIN};
+    tl_forces_device = false;
+    for (int round = 0; round < 1000; round++) {
+        test_case("round %d", round);
+        TL_INTEGERS(A, 2, 2);
+        TL_INTEGERS(b, 2, 1);
+        TL_INTEGERS(square, 2, 2);
+        for (int k = 0; k < 6; k++)
+            fmpz_set_si(k < 4 ? &A->entries[k] : &b->entries[k - 4], RANDOM_ITEM(entries));
+        check_integer_operations(*state, A, b);
+        fmpz_mat_mul_classical(square, A, A);
+        assert_ok(tl_fmpz_mat_mul(*state, A, A, A));
+        assert_true(fmpz_mat_equal(A, square));
+    }
+}
+
 /* Row i is divided by 2 + i and column j by 1 + j % 3, which keeps the rank and the solutions'
  * existence. */
 static void divide_lines(fmpq_mat_t Q, const fmpz_mat_t Z) {
@@ -85,9 +103,9 @@ void rational_operations_match(void **state) {
 
 /* Past the panels of elimination, where the schoolbook is too slow and FLINT is the oracle. */
 void large_matrices_match(void **state) {
-    tl_forces_device = true;
-    for (int round = 0; round < rounds(6); round++) {
-        const slong n = random_between(66, 110), rank = round % 2 ? n - 20 : n;
+    for (int round = 0; round < rounds(9); round++) {
+        tl_forces_device = round % 3 != 2;
+        const slong n = random_between(66, 110), rank = (slong[]){n, n - 20, 5}[round % 3];
         test_case("round %d: order %ld, rank %ld", round, n, rank);
         TL_INTEGERS(left, n, rank);
         TL_INTEGERS(right, rank, n + 3);
