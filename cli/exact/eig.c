@@ -23,7 +23,7 @@ static void end_spectrum(spectrum *found) {
         fmpq_poly_clear(found->list[k].polynomial);
         _fmpq_vec_clear(found->list[k].root, 1);
     }
-    free(found->list);
+    flint_free(found->list);
 }
 
 static void add_factor(spectrum *found, const fmpz_poly_t polynomial, slong multiplicity) {
@@ -195,8 +195,7 @@ outcome report_eigenvalues(algebra *job, const char *vectors_path) {
     if (vectors_path)
         TRY(outcome_of(tl_can_save(vectors_path, 0)));
     RATIONALS_OF(A, found.p ? &job->operands[0].host : job->inputs);
-    if (!(found.list = calloc(A->r + 1, sizeof *found.list)))
-        return fail(MACHINE_FAILED, "there is no memory for the factors");
+    found.list = flint_calloc(A->r + 1, sizeof *found.list);
     TRY((found.p ? factor_residues : factor_rationals)(job, &found, A));
     qsort(found.list, found.count, sizeof *found.list, in_order);
     if (vectors_path)

@@ -5,7 +5,7 @@
  * twice that. No prime is unlucky, since reduction commutes with det(x I - A). */
 #include "exact/bounds.h"
 #include "exact/check.h"
-#include "exact/primes.h"
+#include "exact/combiner.h"
 #include "exact/residues.h"
 #include "exact/two.h"
 #include <math.h>
@@ -42,10 +42,12 @@ TL_APART static tl_status charpoly_on_device(tl_ctrl *dev, fmpz_poly_t polynomia
     const double bytes = tl_bytes_of_integers((double)n, (double)bits);
     const double work_bytes = 64 * (double)n * (double)n;
     TL_TRY(tl_need_memory("polynomial", bytes, bytes + work_bytes));
+    const tl_measured measured = {A, tl_bits_of(A)};
+    const slong size = measured.bits < TL_NARROW_BITS ? tl_usual_prime_bits(dev) : TL_WIDE_BITS;
     TL_PRIMES(primes);
-    TL_TRY(tl_add_primes(&primes, tl_even_limit(bits + 1, TL_WIDE_BITS), bits + 1, NULL));
+    TL_TRY(tl_add_primes(&primes, tl_even_limit(bits + 1, size), bits + 1, NULL));
     TL_ZEROS(ulong, residues, primes.count * (n + 1));
-    images job = {{A, tl_bits_of(A)}, primes, residues};
+    images job = {measured, primes, residues};
     TL_TRY(tl_for_each_prime(dev, primes.count, work_bytes, charpoly_modulo, &job));
     TL_COMBINER(combiner, primes);
     fmpz_poly_fit_length(polynomial, n + 1);

@@ -4,8 +4,8 @@
  * that divisor bounds the quotient, and the primes multiply to more than twice that. A determinant
  * of 0 is proved by a null vector. */
 #include "exact/check.h"
+#include "exact/combiner.h"
 #include "exact/lift.h"
-#include "exact/primes.h"
 #include "exact/relations.h"
 #include "exact/residues.h"
 #include "exact/two.h"
@@ -42,7 +42,7 @@ static tl_status find_divisor(tl_ctrl *dev, fmpz_t divisor, const fmpz_mat_t A, 
 
 /* Lifting is quadratic in the length of the entries, and primes alone are linear in it. */
 static bool divisor_pays(tl_measured A) {
-    return tl_forces_device || 2 * A.bits < A.matrix->r;
+    return tl_forces_device || 2 * A.bits < 3 * A.matrix->r;
 }
 
 TL_APART static tl_status det_on_device(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
@@ -58,8 +58,10 @@ TL_APART static tl_status det_on_device(tl_ctrl *dev, fmpz_t det, const fmpz_mat
         return TL_OK;
     }
     const slong bits = tl_whole_bits(tl_log_det(bound)) - ((slong)fmpz_bits(divisor) - 1) + 1;
+    /* Past two words, taking residues costs more than eliminating them. */
+    const slong size = measured.bits > 2 * FLINT_BITS ? TL_WIDE_BITS : tl_usual_prime_bits(dev);
     TL_PRIMES(primes);
-    TL_TRY(tl_add_primes(&primes, tl_even_limit(bits, TL_WIDE_BITS), bits, divisor));
+    TL_TRY(tl_add_primes(&primes, tl_even_limit(bits, size), bits, divisor));
     TL_ZEROS(ulong, residues, primes.count);
     quotient job = {measured, divisor, primes, residues};
     TL_TRY(tl_for_each_prime(dev, primes.count, 32 * (double)A->r * (double)A->r, quotient_modulo,
@@ -70,6 +72,14 @@ TL_APART static tl_status det_on_device(tl_ctrl *dev, fmpz_t det, const fmpz_mat
     return TL_OK;
 }
 
+/* With entries of a few words, taking residues weighs most, and FLINT's wider primes win longer. */
+static bool device_pays(const tl_ctrl *dev, const fmpz_mat_t A) {
+    enum { SHORT_BITS = 30, LONG_BITS = 512 };
+    return tl_suits_device(dev, A, TL_DET_ORDER) &&
+           (tl_is_large(dev, A->r, TL_LONG_DET_ORDER) || tl_bits_of(A) <= SHORT_BITS ||
+            tl_bits_of(A) >= LONG_BITS);
+}
+
 tl_status tl_fmpz_mat_det(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
     tl_two x;
     if (tl_get_two(A, &x)) {
@@ -77,7 +87,7 @@ tl_status tl_fmpz_mat_det(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
         return TL_OK;
     }
     TL_NEED_SQUARE("det", A);
-    if (tl_suits_device(dev, A, TL_DET_ORDER))
+    if (device_pays(dev, A))
         return det_on_device(dev, det, A);
     fmpz_mat_det(det, A);
     return TL_OK;

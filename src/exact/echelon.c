@@ -8,7 +8,7 @@
 #include "exact/echelon.h"
 #include "exact/bounds.h"
 #include "exact/check.h"
-#include "exact/primes.h"
+#include "exact/combiner.h"
 #include "exact/residues.h"
 #include "exact/route.h"
 #include <math.h>
@@ -35,6 +35,7 @@ typedef struct {
 static void drop(image *gone) {
     free(gone->choices);
     free(gone->rows);
+    *gone = (image){0};
 }
 
 static void end_images(images *job) {

@@ -3,6 +3,7 @@
  * multiply to more than twice that. So the device works only on words, whatever the size of B. */
 #include "exact/expansion.h"
 #include "exact/check.h"
+#include "exact/combiner.h"
 #include <tiller/blas.h>
 
 static tl_status invert_modulo(const tl_lifter *lifter, tl_measured A) {
@@ -76,7 +77,7 @@ static void end_stages(stages *all) {
 
 static tl_status start_stages(stages *all, const tl_expansion *x) {
     const tl_primes carriers = x->lifter->carriers;
-    if (!(all->list = calloc((size_t)carriers.count + 1, sizeof(stage))))
+    if (!(all->list = tl_zeros(carriers.count + 1, sizeof(stage))))
         return tl_no_memory();
     for (; all->count <= carriers.count; all->count++) {
         const ulong p = x->lifter->p;

@@ -131,11 +131,6 @@ static tl_status start_matrix(matrix *left, tl_ctrl *dev, slong prime_bits,
     }
 }
 
-/* On a GPU the waits of a step cost more than its products. */
-static slong prime_bits_for(const tl_ctrl *dev, slong columns) {
-    return columns >= MANY_COLUMNS || !tl_is_cpu(dev) ? TL_WIDE_BITS : TL_NARROW_BITS;
-}
-
 /* Small numbers without a pattern. They affect only the time. */
 static void scatter(fmpz_mat_t column) {
     ulong state = 1;
@@ -161,7 +156,8 @@ static tl_status probe(const matrix *left, const fmpz_mat_t B, solution *into) {
 tl_status tl_lift(tl_ctrl *dev, fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A, const fmpz_mat_t B,
                   tl_regularity regularity) {
     TL_UNTIL_END(end_matrix) matrix left = {.A = {A, tl_bits_of(A)}};
-    TL_TRY(start_matrix(&left, dev, prime_bits_for(dev, B->c), regularity));
+    const slong prime_bits = B->c >= MANY_COLUMNS ? TL_WIDE_BITS : tl_usual_prime_bits(dev);
+    TL_TRY(start_matrix(&left, dev, prime_bits, regularity));
     TL_TRY(tl_hadamard_of(A, &left.bound));
     TL_INTEGERS(N, B->r, B->c);
     solution into = {N, den, false, 0};
@@ -176,7 +172,7 @@ tl_status tl_lift(tl_ctrl *dev, fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A, co
 tl_status tl_lift_divisor(tl_ctrl *dev, fmpz_t divisor, const fmpz_mat_t A, tl_hadamard bound,
                           tl_regularity regularity) {
     TL_UNTIL_END(end_matrix) matrix left = {.A = {A, tl_bits_of(A)}, .bound = bound};
-    TL_TRY(start_matrix(&left, dev, prime_bits_for(dev, 1), regularity));
+    TL_TRY(start_matrix(&left, dev, tl_usual_prime_bits(dev), regularity));
     TL_INTEGERS(b, A->r, 1);
     TL_INTEGERS(N, A->r, 1);
     scatter(b);

@@ -1,5 +1,10 @@
 #include "exact/primes.h"
+#include "exact/route.h"
 #include <math.h>
+
+slong tl_usual_prime_bits(const tl_ctrl *dev) {
+    return tl_is_cpu(dev) ? TL_NARROW_BITS : TL_WIDE_BITS;
+}
 
 ulong tl_prime_below(ulong limit) {
     /* Most jobs ask for the same few, and a search costs as much as a small elimination. */
@@ -42,21 +47,4 @@ tl_status tl_add_primes(tl_primes *primes, ulong limit, slong bits, const fmpz *
 ulong tl_even_limit(slong bits, slong most_bits) {
     const slong count = bits / most_bits + 1;
     return UWORD(1) << TL_MAX(16, bits / count + 1);
-}
-
-void tl_start_combiner(tl_combiner *combiner, tl_primes primes) {
-    combiner->primes = primes;
-    if (primes.count < 2)
-        return;
-    combiner->gathered = flint_malloc((size_t)primes.count * sizeof(ulong));
-    fmpz_comb_init(combiner->comb, primes.list, primes.count);
-    fmpz_comb_temp_init(combiner->scratch, combiner->comb);
-}
-
-void tl_end_combiner(tl_combiner *combiner) {
-    if (combiner->primes.count < 2)
-        return;
-    fmpz_comb_temp_clear(combiner->scratch);
-    fmpz_comb_clear(combiner->comb);
-    flint_free(combiner->gathered);
 }

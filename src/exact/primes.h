@@ -1,13 +1,15 @@
-/* The primes that jobs work modulo, and Chinese remaindering. Primes are taken downwards from a
+/* The primes that jobs work modulo. Primes are taken downwards from a
  * power of 2. No result depends on them: an unlucky one costs only time. */
 #ifndef TILLER_EXACT_PRIMES_H
 #define TILLER_EXACT_PRIMES_H
 
 #include "exact/scope.h"
 
-/* Thin products run fastest on narrow primes, and wide ones halve the work for each bit on the
- * host. */
+/* On a CPU, thin products and elimination run fastest on narrow primes. Wide ones halve the steps
+ * on the host for each bit, and the waits for a GPU. */
 enum { TL_NARROW_BITS = 31, TL_WIDE_BITS = 61 };
+
+slong tl_usual_prime_bits(const tl_ctrl *dev);
 
 ulong tl_prime_below(ulong limit);
 
@@ -31,31 +33,5 @@ ulong tl_even_limit(slong bits, slong most_bits);
 typedef tl_status tl_prime_work(void *job, tl_ctrl *dev, slong index);
 tl_status tl_for_each_prime(tl_ctrl *dev, slong count, double bytes, tl_prime_work *work,
                             void *job);
-
-/* Finds the integer of least magnitude that has given remainders. */
-typedef struct {
-    tl_primes primes; /* borrowed */
-    ulong *gathered;
-    fmpz_comb_t comb;
-    fmpz_comb_temp_t scratch;
-} tl_combiner;
-void tl_start_combiner(tl_combiner *combiner, tl_primes primes);
-void tl_end_combiner(tl_combiner *combiner);
-#define TL_COMBINER(name, primes)                                                                  \
-    TL_UNTIL_END(tl_end_combiner) tl_combiner name;                                                \
-    tl_start_combiner(&name, primes)
-
-/* The remainder for prime k is residues[k * stride]. */
-static inline void tl_combine(tl_combiner *combiner, fmpz_t x, const ulong *residues,
-                              slong stride) {
-    if (combiner->primes.count == 1) {
-        const ulong p = combiner->primes.list[0];
-        tl_set_short(x, (slong)(*residues - (p & -(ulong)(*residues > p / 2))));
-        return;
-    }
-    for (slong k = 0; k < combiner->primes.count; k++)
-        combiner->gathered[k] = residues[k * stride];
-    fmpz_multi_CRT_ui(x, combiner->gathered, combiner->comb, combiner->scratch, 1);
-}
 
 #endif

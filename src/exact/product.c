@@ -3,7 +3,7 @@
  * Proof: an entry of A B is below 2^(bits of A + bits of B) times the number of terms, and the
  * primes multiply to more than twice that, so its remainders determine it. */
 #include "exact/check.h"
-#include "exact/primes.h"
+#include "exact/combiner.h"
 #include "exact/residues.h"
 #include "exact/two.h"
 #include <tiller/blas.h>
@@ -86,7 +86,11 @@ TL_APART static tl_status multiply(tl_ctrl *dev, fmpz_mat_t C, const fmpz_mat_t 
     const slong order = TL_MIN(A->c, TL_MIN(C->r, C->c));
     const tl_measured a = {A, tl_bits_of(A)}, b = {B, tl_bits_of(B)};
     const slong bits = a.bits + b.bits + (slong)FLINT_BIT_COUNT(A->c) + 1;
-    const bool on_device = tl_is_large(dev, order, TL_PRODUCT_ORDER) && !tl_is_huge(bits, order);
+    /* These take several primes, and FLINT has fast loops for entries of up to two words. */
+    const bool is_middling = bits >= TL_WIDE_BITS && TL_MAX(a.bits, b.bits) <= 2 * FLINT_BITS;
+    const bool on_device =
+        tl_is_large(dev, order, is_middling ? TL_LONG_PRODUCT_ORDER : TL_PRODUCT_ORDER) &&
+        !tl_is_huge(bits, order);
     if (bits > LONG_BITS && order)
         return multiply_long(dev, C, a, b, bits, on_device);
     if (on_device)

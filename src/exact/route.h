@@ -10,11 +10,13 @@ extern bool tl_forces_device __attribute__((visibility("hidden")));
 /* The order from which a CPU controller beats the host's route, as bench/exact measures it. */
 typedef enum {
     TL_PRODUCT_ORDER = 36,
-    TL_DET_ORDER = 40,
-    TL_RELATIONS_ORDER = 32,
+    TL_LONG_PRODUCT_ORDER = 128,
+    TL_DET_ORDER = 46,
+    TL_LONG_DET_ORDER = 80,
+    TL_RELATIONS_ORDER = 36,
     TL_ECHELON_ORDER = 34,
     TL_SOLVE_ORDER = 16,
-    TL_CHARPOLY_ORDER = 34,
+    TL_CHARPOLY_ORDER = 44,
     TL_MODULAR_PRODUCT_ORDER = 16,
     TL_MODULAR_ORDER = 32
 } tl_least_order;

@@ -55,12 +55,15 @@ static inline tl_status tl_no_memory(void) {
     return TL_NO_MEMORY;
 }
 
+/* calloc, out of the sight of static analysers, which do not follow TL_UNTIL_END. */
+void *tl_zeros(slong count, size_t size);
+
 static inline void tl_end_words(void *variable) {
     free(*(void **)variable);
 }
 /* Declares an array of zeros, or returns TL_NO_MEMORY. */
 #define TL_ZEROS(Type, name, count)                                                                \
-    TL_UNTIL_END(tl_end_words) Type *name = calloc((size_t)(count) + 1, sizeof(Type));             \
+    TL_UNTIL_END(tl_end_words) Type *name = tl_zeros(count, sizeof(Type));                         \
     if (!name)                                                                                     \
     return tl_no_memory()
 

@@ -93,6 +93,12 @@ TL_APART static bool solve_apart(fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A, c
     return true;
 }
 
+/* For one column FLINT lifts too, and takes long entries better. */
+static bool lifting_pays(const tl_ctrl *dev, const fmpz_mat_t A, const fmpz_mat_t B) {
+    return tl_suits_device(dev, A, TL_SOLVE_ORDER) &&
+           (B->c > 1 || !tl_is_huge(6 * tl_bits_of(A), A->r));
+}
+
 static bool solve_two(fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A, const fmpz_mat_t B) {
     tl_two x;
     if (B->c != 1 || !tl_get_two(A, &x) || !tl_det_of_two(x))
@@ -116,7 +122,7 @@ tl_status tl_fmpz_mat_solve(tl_ctrl *dev, fmpz_mat_t X, fmpz_t den, const fmpz_m
     if (solve_two(X, den, A, B))
         return TL_OK;
     tl_status status = TL_OK;
-    if (tl_suits_device(dev, A, TL_SOLVE_ORDER))
+    if (lifting_pays(dev, A, B))
         status = tl_lift(dev, X, den, A, B, TL_MAY_BE_SINGULAR);
     else if (!(X == A || X == B ? solve_apart(X, den, A, B) : fmpz_mat_solve(X, den, A, B)))
         status = TL_SINGULAR;

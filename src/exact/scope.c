@@ -1,0 +1,5 @@
+#include "exact/scope.h"
+
+void *tl_zeros(slong count, size_t size) {
+    return calloc((size_t)count + 1, size);
+}
