@@ -2,6 +2,7 @@
 #ifndef TILLER_DROPIN_CONTROLLERS_H
 #define TILLER_DROPIN_CONTROLLERS_H
 
+#include "backend/cpu/blas.h"
 #include "dropin/cost.h"
 #include "dropin/process.h"
 
@@ -15,6 +16,23 @@ DROPIN_INLINE bool dropin_reaches_far_back(const dropin_call *call) {
     return far;
 }
 
+/* Either layout's rows may be the ones that matter. */
+DROPIN_INLINE bool dropin_could_fault(const dropin_call *call) {
+    const bool reads_past =
+        call->family == GEMV ? call->m % 4 == 2 || call->n % 4 == 2
+                             : call->family == HEMV || call->family == TRSV || call->family == TRMV;
+    if (!tl_is_complex(call->type) || !reads_past)
+        return false;
+    return tl_step_past_leaves_page(call->type, call->data[1], dropin_shape_of(call, 1).cols,
+                                    call->step[1]) ||
+           (call->family == HEMV &&
+            tl_step_past_leaves_page(call->type, call->data[2], call->n, call->step[2]));
+}
+
+DROPIN_INLINE bool dropin_suits_host(const dropin_call *call) {
+    return !dropin_reaches_far_back(call) && !dropin_could_fault(call);
+}
+
 /* Read it before filling a call: across an atomic load the compiler forgets the call's family. */
 DROPIN_INLINE double dropin_direct_limit(void) {
     return atomic_load_explicit(&dropin.direct_nanoseconds, memory_order_acquire);
@@ -22,7 +40,7 @@ DROPIN_INLINE double dropin_direct_limit(void) {
 
 /* Whether the call is small, and so can skip dropin_offload. */
 DROPIN_INLINE bool dropin_is_direct(const dropin_call *call, double limit) {
-    return dropin_nanoseconds(call) < limit && !dropin_reaches_far_back(call);
+    return dropin_nanoseconds(call) < limit && dropin_suits_host(call);
 }
 
 /* route.c. Takes a checked call that is not empty, and runs it on a controller if that is best or

@@ -79,7 +79,8 @@ DROPIN_INLINE T TYPED(dot)(dropin_family_id id, int n, const T *x, int incx, con
     T sum = 0;
     if (n <= 0 || OFFLOADED(id, ON_X_AND_Y(&sum)))
         return sum;
-    if (incx && incy && dropin_host_routine(id, TYPE)) {
+    /* OpenBLAS reads past strided complex vectors. */
+    if (EITHER(incx && incy, incx == 1 && incy == 1) && dropin_host_routine(id, TYPE)) {
 #if IS_COMPLEX
         CALL_HOST(id, void, n, x, incx, y, incy, &sum);
         return sum;

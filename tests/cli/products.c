@@ -19,7 +19,7 @@ static void takes_the_wider_type(void **state) {
          "\"arithmetic\":\"float\""},
         {"printf 'nan 1\\n2 3' | tiller mul - fib.txt --check", 0, "nan nan\n5.0 2.0\n"},
         {"echo 1e200 | tiller pow - 2", 0, "inf\n"},
-        {"tiller bench --sizes 1,33 --json | grep -o passed | wc -l", 0, "4"},
+        {"tiller bench --sizes 1,33 --json | grep -o passed | wc -l", 0, "6"},
         {"tiller bench gemm chain --sizes 9,20 --plot \"it's.svg\" && cat it*.svg", 0,
          "chain on cpu"},
         {"tiller bench --plot speed.png", 2, ".svg"},

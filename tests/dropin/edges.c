@@ -185,6 +185,51 @@ static void offsets_may_pass_2_to_the_31(void **state) {
     munmap(far, bytes);
 }
 
+/* OpenBLAS reads past some complex vectors. All these run on Tiller's cpu controller too, where
+ * calls are forced onto it. */
+static void a_vector_may_end_where_its_memory_does(void **state) {
+    (void)state;
+    enum { ROOM = 1 << 16, MOST = 70 };
+    char *pages = mmap(NULL, 4 * ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_true(pages != MAP_FAILED && !mprotect(pages + ROOM, ROOM, PROT_NONE) &&
+                !mprotect(pages + 3 * ROOM, ROOM, PROT_NONE));
+    static double zeros[2 * MOST * MOST];
+    for (int round = 0; round < 24; round++) {
+        const char letter = "cz"[round % 2];
+        const number_type type = type_of_letter(letter);
+        const int step = 1 + round / 2 % 2, n = (int[]){1, 6, MOST}[round / 4 % 3],
+                  layout = round < 12 ? ROW_MAJOR : COL_MAJOR;
+        const size_t bytes = ((n - 1) * step + 1) * type.bytes;
+        void *x = memset(pages + ROOM - bytes, 0, bytes),
+             *y = memset(pages + 3 * ROOM - bytes, 0, bytes);
+        double one[2] = {0}, dot[2];
+        set_real(type, one, 0, 1);
+        set_real(type, x, 0, 3);
+        set_real(type, y, 0, 5);
+        test_case("%c, order %d, step %d, layout %d", letter, n, step, layout);
+        for (int trans = NO_TRANS; trans < NO_TRANS + 3; trans++) {
+            FROM(DROPIN, void,
+                 (int, int, int, int, const void *, AND_VECTOR, AND_VECTOR, const void *,
+                  AND_VECTOR),
+                 "cblas_%cgemv", letter)
+            (layout, trans, n, n, one, zeros, n, x, step, one, y, step);
+            for (int uplo = UPPER; uplo <= LOWER; uplo++) {
+                FROM(
+                    DROPIN, void,
+                    (int, int, int, const void *, AND_VECTOR, AND_VECTOR, const void *, AND_VECTOR),
+                    "cblas_%chemv", letter)
+                (layout, uplo, n, one, zeros, n, x, step, one, y, step);
+                FROM(DROPIN, void, (int, int, int, int, VECTOR, AND_VECTOR), "cblas_%ctrsv", letter)
+                (layout, uplo, trans, NON_UNIT + 1, n, zeros, n, x, step);
+            }
+        }
+        FROM(DROPIN, void, (VECTOR, AND_VECTOR, void *), "cblas_%cdotu_sub", letter)
+        (n, x, step, y, step, dot);
+        assert_same(real_at(type, dot, 0), 15, 0);
+    }
+    munmap(pages, 4 * ROOM);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {PLAIN_TEST(scaling_by_zero_keeps_nan),
                                        PLAIN_TEST(norms_keep_their_range),
@@ -193,6 +238,7 @@ int main(void) {
                                        PLAIN_TEST(gemmtr_is_one_triangle_of_gemm),
                                        PLAIN_TEST(one_call_may_pass_overlapping_arrays),
                                        PLAIN_TEST(a_band_is_read_no_further_than_it_reaches),
+                                       PLAIN_TEST(a_vector_may_end_where_its_memory_does),
                                        PLAIN_TEST(offsets_may_pass_2_to_the_31)};
     load_libraries();
     return RUN_TESTS(tests);

@@ -65,6 +65,15 @@ static inline void *tl_host_routine(tl_host_family *family, tl_type type) {
     return routine ? routine : tl_find_host_routine(family, type);
 }
 
+/* OpenBLAS's complex gemv (where the rows are 2 modulo 4), hemv, trsv and strided dot read one step
+ * past a vector. This says whether that is on another page, which may not exist. */
+static inline bool tl_step_past_leaves_page(tl_type type, const void *lowest, int64_t count,
+                                            int64_t step) {
+    const int64_t size = tl_element_size(type), page = 4096;
+    const uintptr_t last = (uintptr_t)lowest + (step > 0 ? (count - 1) * step * size : 0);
+    return last / page != (last + step * size + (step > 0 ? size - 1 : 0)) / page;
+}
+
 /* What OPENBLAS_CORETYPE should be, given the kernels that OpenBLAS chose; null if they are right.
  */
 const char *tl_better_openblas_core(const char *chosen, tl_isa isa);

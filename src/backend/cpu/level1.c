@@ -91,7 +91,10 @@ static tl_status host_dot(const tl_run *run) {
         {.names = {"cblas_sdot", "cblas_ddot", "cblas_cdotu_sub", "cblas_zdotu_sub"}},
         {.names = {"cblas_sdot", "cblas_ddot", "cblas_cdotc_sub", "cblas_zdotc_sub"}}};
     pieces job;
-    if (!tl_as_blas_dot(run->arrays, &job.vectors))
+    const tl_blas_vectors *pair = &job.vectors;
+    if (!tl_as_blas_dot(run->arrays, &job.vectors) ||
+        (tl_is_complex(pair->type) &&
+         (pair->incx != 1 || pair->incy != 1))) /* it reads past them */
         return TL_DECLINED;
     TL_TRY(run_pieces(run, &job, &families[job.vectors.conjugates_x]));
     any_float *total = &job.sums[0];

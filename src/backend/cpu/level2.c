@@ -146,6 +146,17 @@ static bool fits_ints(const tl_blas_level2 *call) {
            (call->form.storage != TL_PACKED_STORAGE || call->n * (call->n + 1) <= most);
 }
 
+static bool could_fault(const tl_blas_level2 *call) {
+    if (!tl_is_complex(call->type) || call->form.storage != TL_FULL_STORAGE ||
+        tl_is_update(&call->form))
+        return false;
+    if (call->form.structure == TL_GENERAL_MATRIX)
+        return call->op == 'N' && call->m % 4 == 2 &&
+               tl_step_past_leaves_page(call->type, call->x, call->n, call->incx);
+    return tl_step_past_leaves_page(call->type, call->x, call->n, call->incx) ||
+           tl_step_past_leaves_page(call->type, call->y, call->n, call->incy);
+}
+
 static bool can_cut(const tl_blas_level2 *call, int parts) {
     return call->form.structure == TL_GENERAL_MATRIX && call->form.storage == TL_FULL_STORAGE &&
            (y_spans_rows(call) ? call->m : call->n) >= 2 * GRAIN * parts;
@@ -158,6 +169,7 @@ static tl_status by_host_blas(const tl_run *run) {
     blocks job;
     const tl_blas_level2 *call = &job.call;
     if (!queue->has_vendor || !tl_as_blas_level2(run, &job.call) || !fits_ints(call) ||
+        could_fault(call) ||
         !(*(void **)&job.routine = tl_host_routine(family_of(call), call->type)))
         return TL_DECLINED;
     job.alpha = run->arrays[TL_L2_ALPHA].data;
