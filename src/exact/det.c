@@ -80,6 +80,21 @@ static bool device_pays(const tl_ctrl *dev, const fmpz_mat_t A) {
             tl_bits_of(A) >= LONG_BITS);
 }
 
+/* As for order 2. Entries of 20 bits keep the six terms within a word. */
+static inline bool det_of_three(fmpz_t det, const fmpz_mat_t A) {
+    const ulong half = UWORD(1) << 19;
+    const fmpz *a = fmpz_mat_entry(A, 0, 0), *b = fmpz_mat_entry(A, 1, 0);
+    const fmpz *c = fmpz_mat_entry(A, 2, 0);
+    ulong all = 0;
+    for (int j = 0; j < 3; j++)
+        all |= ((ulong)a[j] + half) | ((ulong)b[j] + half) | ((ulong)c[j] + half);
+    if (all >= 2 * half)
+        return false;
+    tl_set_short(det, a[0] * (b[1] * c[2] - b[2] * c[1]) - a[1] * (b[0] * c[2] - b[2] * c[0]) +
+                          a[2] * (b[0] * c[1] - b[1] * c[0]));
+    return true;
+}
+
 tl_status tl_fmpz_mat_det(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
     tl_two x;
     if (tl_get_two(A, &x)) {
@@ -89,6 +104,7 @@ tl_status tl_fmpz_mat_det(tl_ctrl *dev, fmpz_t det, const fmpz_mat_t A) {
     TL_NEED_SQUARE("det", A);
     if (device_pays(dev, A))
         return det_on_device(dev, det, A);
-    fmpz_mat_det(det, A);
+    if (A->r != 3 || !det_of_three(det, A))
+        fmpz_mat_det(det, A);
     return TL_OK;
 }

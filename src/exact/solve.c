@@ -95,8 +95,9 @@ TL_APART static bool solve_apart(fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A, c
 
 /* For one column FLINT lifts too, and takes long entries better. */
 static bool lifting_pays(const tl_ctrl *dev, const fmpz_mat_t A, const fmpz_mat_t B) {
+    enum { SOONER = 6 };
     return tl_suits_device(dev, A, TL_SOLVE_ORDER) &&
-           (B->c > 1 || !tl_is_huge(6 * tl_bits_of(A), A->r));
+           (B->c > 1 || !tl_is_huge(SOONER * tl_bits_of(A), A->r));
 }
 
 static bool solve_two(fmpz_mat_t X, fmpz_t den, const fmpz_mat_t A, const fmpz_mat_t B) {

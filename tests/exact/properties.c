@@ -52,7 +52,8 @@ void integer_operations_match(void **state) {
     }
 }
 
-/* Order 2 has formulas of its own, up to entries of 30 bits. */
+/* Order 2 has formulas of its own, up to entries of 30 bits, and so has a determinant of order 3.
+ */
 void order_two_matches(void **state) {
     static const slong entries[] = {0, 1, -3, (1 << 30) - 1, -(1 << 30), 1 << 30, INT32_MIN};
     tl_forces_device = false;
@@ -67,6 +68,13 @@ void order_two_matches(void **state) {
         fmpz_mat_mul_classical(square, A, A);
         assert_ok(tl_fmpz_mat_mul(*state, A, A, A));
         assert_true(fmpz_mat_equal(A, square));
+        TL_INTEGERS(three, 3, 3);
+        TL_INTEGER(got);
+        TL_INTEGER(wanted);
+        random_entries(three, 18 + round % 5, 0);
+        assert_ok(tl_fmpz_mat_det(*state, got, three));
+        fmpz_mat_det_bareiss(wanted, three);
+        assert_true(fmpz_equal(got, wanted));
     }
 }
 
