@@ -35,7 +35,6 @@ typedef struct {
 static void drop(image *gone) {
     free(gone->choices);
     free(gone->rows);
-    *gone = (image){0};
 }
 
 static void end_images(images *job) {
@@ -97,18 +96,20 @@ static slong compare(const image *one, const image *other) {
 }
 
 static void keep_luckiest(images *job) {
-    slong kept = 0;
+    image *list = job->images;
+    job->agreed = 0;
     for (slong k = 0; k < job->count; k++) {
-        image next = job->images[k];
-        const slong sign = kept ? compare(&next, &job->images[0]) : 0;
-        while (sign < 0 && kept)
-            drop(&job->images[--kept]);
+        const slong sign = job->agreed ? compare(&list[k], &list[0]) : 0;
         if (sign > 0)
-            drop(&next);
-        else
-            job->images[kept++] = next;
+            continue;
+        if (sign < 0)
+            job->agreed = 0;
+        const image displaced = list[job->agreed];
+        list[job->agreed++] = list[k];
+        list[k] = displaced;
     }
-    job->agreed = job->count = kept;
+    while (job->count > job->agreed)
+        drop(&list[--job->count]);
 }
 
 /* Tries primes below limit for these bits, and lowers it past them. */

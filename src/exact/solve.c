@@ -40,12 +40,24 @@ TL_APART static tl_status rref_on_device(tl_ctrl *dev, fmpz_mat_t R, fmpz_t den,
     return TL_OK;
 }
 
+static slong rref_of_two(fmpz_mat_t R, fmpz_t den, tl_two x) {
+    const bool is_regular = tl_det_of_two(x) != 0;
+    const tl_two row = x.a || x.b ? (tl_two){x.a, x.b, 0, 0} : (tl_two){x.c, x.d, 0, 0};
+    const slong pivot = row.a ? row.a : row.b;
+    tl_set_two(R, is_regular ? (tl_two){1, 0, 0, 1} : row);
+    tl_set_short(den, is_regular || !pivot ? 1 : pivot);
+    return is_regular + (pivot != 0);
+}
+
 tl_status tl_fmpz_mat_rref(tl_ctrl *dev, fmpz_mat_t R, fmpz_t den, const fmpz_mat_t A,
                            slong *rank) {
     TL_NEED_SHAPE("rref", R, A->r, A->c);
     if (tl_suits_device(dev, A, TL_RELATIONS_ORDER))
         return rref_on_device(dev, R, den, A, rank);
-    const slong found = A->r && A->c ? fmpz_mat_rref(R, den, A) : 0;
+    tl_two x;
+    const slong found = tl_get_two(A, &x) ? rref_of_two(R, den, x)
+                        : A->r && A->c    ? fmpz_mat_rref(R, den, A)
+                                          : 0;
     if (!found)
         fmpz_one(den);
     TL_GIVE(rank, found);

@@ -41,7 +41,8 @@ tl_status tl_check_size(tl_type type, int64_t rows, int64_t cols, uint64_t max_b
     const double bytes = (double)rows * (double)cols * (double)tl_entry_size(type);
     if (!max_bytes && bytes < LARGE_BYTES)
         return TL_OK;
-    const double limit = (double)(max_bytes ? TL_MIN(max_bytes, INT64_MAX / 4) : tl_usable_memory());
+    const double limit =
+        (double)(max_bytes ? TL_MIN(max_bytes, INT64_MAX / 4) : tl_usable_memory());
     if (bytes > limit)
         return tl_fail(TL_TOO_LARGE,
                        "in dense form, %" PRId64 " x %" PRId64

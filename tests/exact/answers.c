@@ -123,11 +123,12 @@ static void check_integer_forms(tl_ctrl *dev, const fmpz_mat_t A, fmpq_mat_t wan
     assert_ok(tl_fmpz_mat_echelon(dev, out.view, A, NULL));
     assert_quotient(out.view, (fmpz_t){1}, wanted);
     schoolbook_rref(wanted);
-    assert_ok(tl_fmpz_mat_rref(dev, out.view, den, A, NULL));
+    slong nullity, found;
+    assert_ok(tl_fmpz_mat_rref(dev, out.view, den, A, &found));
+    assert_int_equal(found, rank);
     assert_quotient(out.view, den, wanted);
     unframe(&out);
 
-    slong nullity, found;
     frame(&out, A->c, A->c);
     TL_INTEGERS(product, A->r, A->c);
     assert_ok(tl_fmpz_mat_rank(dev, A, &found));

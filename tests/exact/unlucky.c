@@ -45,6 +45,15 @@ void primes_divide_the_determinant(void **state) {
         mix_rows(A);
         check_on_device(*state, A);
     }
+    /* The determinant is the first prime itself, and every entry is far smaller. */
+    for (int bits = TL_NARROW_BITS; bits <= TL_WIDE_BITS; bits += TL_WIDE_BITS - TL_NARROW_BITS) {
+        const slong p = (slong)tl_prime_below(UWORD(1) << bits), base = WORD(1) << bits / 2;
+        TL_INTEGERS(A, 2, 2);
+        const slong entries[] = {base, -1, p % base, p / base};
+        for (int k = 0; k < 4; k++)
+            fmpz_set_si(&A->entries[k], entries[k]);
+        check_on_device(*state, A);
+    }
 }
 
 /* Any one entry of a staircase is a multiple of the primes. So modulo each, a pivot moves down or
