@@ -33,8 +33,8 @@ typedef struct {
 } images;
 
 static void drop(image *gone) {
-    free(gone->choices);
-    free(gone->rows);
+    tl_end_words(&gone->choices);
+    tl_end_words(&gone->rows);
 }
 
 static void end_images(images *job) {
@@ -70,8 +70,8 @@ static tl_status eliminate_modulo(void *context, tl_ctrl *dev, slong index) {
     const tl_modulus m = tl_modulus_of(one->p);
     TL_IMAGE(lu, job->A, m.p);
     TL_FACTORS_OF(F, dev, lu);
-    one->choices = calloc((size_t)(2 * (job->most + 1) + lu.rows), sizeof(slong));
-    one->rows = calloc((size_t)(F.rank * lu.cols + 1), sizeof(ulong));
+    one->choices = tl_zeros(2 * (job->most + 1) + lu.rows, sizeof(slong));
+    one->rows = tl_zeros(F.rank * lu.cols, sizeof(ulong));
     if (!one->choices || !one->rows)
         return tl_no_memory();
     note_choices(job, one, &F);

@@ -55,12 +55,11 @@ static inline tl_status tl_no_memory(void) {
     return TL_NO_MEMORY;
 }
 
-/* calloc, out of the sight of static analysers, which do not follow TL_UNTIL_END. */
+/* calloc, and free of a pointer variable. They are out of the sight of static analysers, which do
+ * not follow TL_UNTIL_END. */
 void *tl_zeros(slong count, size_t size);
+void tl_end_words(void *variable);
 
-static inline void tl_end_words(void *variable) {
-    free(*(void **)variable);
-}
 /* Declares an array of zeros, or returns TL_NO_MEMORY. */
 #define TL_ZEROS(Type, name, count)                                                                \
     TL_UNTIL_END(tl_end_words) Type *name = tl_zeros(count, sizeof(Type));                         \
