@@ -1,5 +1,6 @@
 #include "linalg/sizes.h"
 #include "core/copy.h"
+#include "linalg/fit.h"
 #include "linalg/numbers.h"
 #include <math.h>
 #include <stdlib.h>
@@ -129,24 +130,46 @@ int64_t tl_total_exponent(const int32_t *exponents, int64_t count) {
     return sum;
 }
 
+/* other holds the exponents of the columns, and gets those of the rows after them. Every such
+ * scaling leaves no entry above 2, so the one with the larger determinant is further from
+ * singular. */
+static tl_status take_if_better(tl_ctrl *dev, tl_tile A, int32_t *other, tl_scaling *scaling) {
+    const int64_t n = A.cols;
+    TL_TRY(balance_columns(dev, tl_transposed(A), other, other + n));
+    const int64_t total = tl_total_exponent(scaling->rows, n) + tl_total_exponent(scaling->cols, n);
+    if (exp2((double)(tl_total_exponent(other, 2 * n) - total)) > harmless_spread)
+        *scaling = (tl_scaling){other + n, other, .largest = 2};
+    return TL_OK;
+}
+
+/* Whether rows and columns both span a third of the type's digits. */
+static bool is_wide_both_ways(tl_tile A, const tl_scaling *scaling) {
+    const int32_t rows = tl_exponent_spread(scaling->rows, A.rows),
+                  cols = tl_exponent_spread(scaling->cols, A.cols);
+    return 3 * TL_MIN(rows, cols) > -ilogb(tl_epsilon(A.type));
+}
+
 /* In a sparse matrix a large column can mislead the scaling of the rows, so a square one is also
- * tried columns first. Both ways leave no entry above 2, and so the one with the larger determinant
- * is further from singular. */
+ * tried columns first. If large rows can mislead that too, it is tried from a fit to all entries.
+ */
 static tl_status balance(tl_ctrl *dev, tl_scope *keeper, tl_tile A, tl_scaling *scaling) {
     const int64_t n = A.cols;
-    TL_ARRAY(keeper, int32_t, cols, A.rows == n ? 3 * n : n);
+    TL_ARRAY(keeper, int32_t, cols, A.rows == n ? 5 * n : n);
     TL_TRY(balance_columns(dev, A, scaling->rows, cols));
     scaling->cols = cols;
     scaling->largest = 2;
     if (A.rows != n)
         return TL_OK;
-    int32_t *other = cols + n;
-    TL_TRY(balance_columns(dev, A, NULL, other));
-    TL_TRY(balance_columns(dev, tl_transposed(A), other, other + n));
-    const int64_t total = tl_total_exponent(scaling->rows, n) + tl_total_exponent(cols, n);
-    if (exp2((double)(tl_total_exponent(other, 2 * n) - total)) > harmless_spread)
-        *scaling = (tl_scaling){other + n, other, .largest = 2};
-    return TL_OK;
+    int32_t *by_columns = cols + n, *fitted = cols + 3 * n;
+    TL_TRY(balance_columns(dev, A, NULL, by_columns));
+    TL_TRY(take_if_better(dev, A, by_columns, scaling));
+    bool found = false;
+    if (is_wide_both_ways(A, scaling))
+        TL_TRY(tl_fit_rows(dev, A, fitted + n, &found));
+    if (!found)
+        return TL_OK;
+    TL_TRY(balance_columns(dev, A, fitted + n, fitted));
+    return take_if_better(dev, A, fitted, scaling);
 }
 
 tl_status tl_choose_scaling(tl_ctrl *dev, tl_scope *keeper, tl_tile A, bool equilibrate,

@@ -121,6 +121,30 @@ static void graded_columns_of_a_band(void **state) {
     FREE_MATRICES(&A, &B);
 }
 
+/* Neither the rows' nor the columns' largest entries show the units of the other side. */
+static void band_in_random_units(void **state) {
+    enum { N = 40 };
+    for (int round = 0; round < rounds_of(4); round++) {
+        const tl_type type = float_type_for(*state, round);
+        const int most = unit_roundoff(type) > 1e-10 ? 50 : 400;
+        test_matrix A = zeros(type, N, N), wanted = zeros(type, N, 1);
+        for (int j = 0; j < N; j++)
+            wanted.model[j] = ldexpl(1, (int)random_between(-most, most));
+        for (int i = 0; i < N; i++) {
+            const int unit = (int)random_between(-most, most);
+            for (int j = i - (i > 0); j <= i + 1 && j < N; j++)
+                ENTRY(&A, i, j) = ldexpl(i == j ? 5 : 1, unit) / wanted.model[j];
+        }
+        matrix_store(&A);
+        test_matrix B = product_of(&A, &wanted);
+        assert_ok(tl_solve(*state, A.tile, B.tile, B.tile));
+        fetch(B.tile, &B);
+        for (int j = 0; j < N; j++)
+            assert_true(cabsl(B.model[j] / wanted.model[j] - 1) <= allowance(&A));
+        FREE_MATRICES(&A, &wanted, &B);
+    }
+}
+
 static void pivot_growth_is_repaired(void **state) {
     for (int round = 0; round < rounds_of(4); round++) {
         const int n = round ? 100 : 150; /* in floats, elimination overflows at 150 */
@@ -160,6 +184,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(square_and_tall_systems),    DEVICE_TEST(any_rank),
         DEVICE_TEST(bad_scaling_is_no_obstacle), DEVICE_TEST(graded_columns_of_a_band),
-        DEVICE_TEST(pivot_growth_is_repaired),   DEVICE_TEST(singular_is_an_answer)};
+        DEVICE_TEST(band_in_random_units),       DEVICE_TEST(pivot_growth_is_repaired),
+        DEVICE_TEST(singular_is_an_answer)};
     return RUN_ON_DEVICE(tests);
 }
