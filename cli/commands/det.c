@@ -13,7 +13,8 @@ static outcome verify(algebra *job, const tl_determinant *det) {
         TRY(outcome_of(tl_rcond(job->dev, &job->F, &rcond)));
     const double allowance = determinant_allowance(job->type, job->A.rows, rcond);
     if (isinf(allowance))
-        say("the matrix is nearly singular, so rounding may have left no digit of this value");
+        say("at this order and condition number rounding could leave no digit of this value, so "
+            "the check proves nothing");
     TRY(outcome_of(tl_det(job->dev, tl_transposed(job->A), &other)));
     return judge(job, "the transpose has the same determinant",
                  determinant_difference(job->type, det, &other), allowance);

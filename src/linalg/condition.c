@@ -105,6 +105,8 @@ tl_status tl_require_conditioned(tl_ctrl *dev, const tl_factors *F) {
         TL_TRY(find_rcond(dev, F, &rcond));
     if (rcond >= tl_epsilon(F->lu.type))
         return TL_OK;
+    if (!isfinite(1 / rcond))
+        return tl_fail(TL_SINGULAR, "the matrix is singular to working precision");
     return tl_fail(
         TL_SINGULAR,
         "the matrix is singular to working precision: its condition number is about %.1e",

@@ -84,6 +84,8 @@ static void says_why_there_is_no_answer(void **state) {
         {"tiller solve low.txt a.txt --mod 101", 1, "inconsistent"},
         {"printf 'inf 1\\n1 1' | tiller rref -", 1, "not finite"},
         {"printf '1e200 0\\n0 1e200' | tiller charpoly -", 1, "overflows"},
+        {"printf '1e308 1e308\\n-1e308 1e308' | tiller echelon -", 1, "overflows"},
+        {"printf '1 2\\n2 4' | tiller inv -", 1, "singular to working precision\n"},
         {"tiller det a.txt --mod 15", 2, "prime"},
         {"tiller det b.txt --type d", 2, "square"},
         {"tiller solve f.txt b.txt", 2, "A has 2 rows, but B has 3"},
