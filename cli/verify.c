@@ -63,11 +63,15 @@ static outcome relative_residual(const tl_dense *X, const tl_dense *Y, const tl_
     return DONE;
 }
 
+static double epsilon_of(const algebra *job) {
+    return is_single(job->type) ? FLT_EPSILON : DBL_EPSILON;
+}
+
 /* A column without a pivot may be as far as the tolerance from the others' span, and elimination
  * leaves some times more of it than a projection would. */
 static double allowed_residual(const algebra *job) {
     const double side = fmax((double)job->A.rows, (double)job->A.cols);
-    const double rounding = (side + 2) * (is_single(job->type) ? FLT_EPSILON : DBL_EPSILON);
+    const double rounding = (side + 2) * epsilon_of(job);
     const bool drops_columns = job->F.state && job->F.rank < job->F.lu.cols;
     return (drops_columns ? 32 : 8) * fmax(job->tolerance, rounding);
 }
@@ -135,12 +139,26 @@ static outcome verify_pivots(algebra *job, const tl_tile *E) {
     return verify_product(job, "L U gives the pivot columns", L->tile, U->tile, &pivots->tile);
 }
 
-static outcome verify_transposed_rank(algebra *job) {
+/* By how much the transpose's rank is larger. */
+static outcome rank_excess(algebra *job, double tolerance, int64_t *excess) {
     tl_factors other;
     TRY(outcome_of(tl_factor(job->dev, tl_transposed(job->A),
-                             &(tl_factor_options){.tolerance = job->tolerance, .rank_only = true},
+                             &(tl_factor_options){.tolerance = tolerance, .rank_only = true},
                              &other)));
-    return judge(job, "the transpose has the same rank", other.rank != job->F.rank, 0);
+    *excess = other.rank - job->F.rank;
+    return DONE;
+}
+
+/* A singular value within rounding of the threshold may fall on either side of it. */
+static outcome verify_transposed_rank(algebra *job) {
+    const double side = fmax((double)job->A.rows, (double)job->A.cols);
+    const double tolerance = job->tolerance > 0 ? job->tolerance : side * epsilon_of(job);
+    const double rounding = fmin(4 * epsilon_of(job), tolerance / 2);
+    int64_t excess, moved = 0;
+    TRY(rank_excess(job, tolerance, &excess));
+    if (excess)
+        TRY(rank_excess(job, tolerance + copysign(rounding, (double)excess), &moved));
+    return judge(job, "the transpose has the same rank", excess * moved > 0, 0);
 }
 
 outcome verify_rank(algebra *job, const tl_tile *E) {

@@ -20,6 +20,9 @@ static void in_floats(void **state) {
         {"tiller nullspace low.txt --type d --check --json", 0, "[[-2.0],[1.0],[0.0]]"},
         {"printf '1 0\\n0 1e-9' | tiller rank - --tol 1e-6 --check", 0, "\n1\n"},
         {"printf '1 0\\n0 1e-30' | tiller rank - --tol 0", 0, "2\n"},
+        /* The tolerance is the ratio of the singular values, so either rank is right. */
+        {"printf '2.0 2 3\\n4 5 7' | tiller rank - --tol 0.0280594579396224 --check", 0,
+         "same rank"},
         {"tiller inv f.txt --check", 0, "-1.0 0.5\n1.0 -0.25\n"},
         {"tiller solve a.txt b.txt --check --json", 0, "\"arithmetic\":\"double\",\"shape\":[3,1]"},
         {"printf '1 1 3\\n1 -1 1' | tiller solve - --check", 0, "2.0\n1.0\n"},
