@@ -98,8 +98,7 @@ void put_solution_rank(algebra *job, int64_t rank, int64_t unknowns) {
 
 static outcome compute(algebra *job, bool exact) {
     put_text(job->facts, "device", tl_device_name(job->dev));
-    /* An exact method makes many calls, and the progress of one says nothing of the whole. */
-    tl_on_progress(job->dev, exact ? NULL : begin_progress(), NULL);
+    tl_on_progress(job->dev, exact ? begin_exact_progress() : begin_progress(), NULL);
     if (!exact)
         progress_within("eliminating", 0, 1);
     job->start = seconds_now();

@@ -23,6 +23,7 @@ static outcome multiply(tl_ctrl *dev, fmpq_mat_t C, const fmpq_mat_t A, const fm
 static outcome compute(algebra *job, const tl_dense *a, const tl_dense *b, int64_t power) {
     static const tl_dense none;
     put_text(job->facts, "device", tl_device_name(job->dev));
+    tl_on_progress(job->dev, begin_exact_progress(), NULL);
     job->start = seconds_now();
     RATIONALS_OF(A, a ? a : &none);
     RATIONALS_OF(B, b);

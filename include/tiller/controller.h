@@ -54,6 +54,9 @@ TL_API tl_status tl_set_gemm_route(tl_ctrl *dev, tl_gemm_route route);
  * outputs. The callback may not call Tiller. NULL removes it. */
 typedef bool tl_progress_fn(void *context, const char *call, double fraction);
 TL_API tl_status tl_on_progress(tl_ctrl *dev, tl_progress_fn *callback, void *context);
+/* For a job of many calls: tells the callback, from this thread, how far a stage of it has come.
+ * TL_CANCELLED if the callback says so, which leaves the controller as it is. */
+TL_API tl_status tl_report_stage(tl_ctrl *dev, const char *stage, double fraction);
 
 /* ---- Devices ---- */
 

@@ -74,6 +74,17 @@ tl_status tl_on_progress(tl_ctrl *dev, tl_progress_fn *callback, void *context) 
     return status;
 }
 
+tl_status tl_report_stage(tl_ctrl *dev, const char *stage, double fraction) {
+    tl_lock();
+    const tl_status status = tl_check_open(dev);
+    tl_progress_fn *callback = status == TL_OK ? dev->progress : NULL;
+    void *context = callback ? dev->progress_context : NULL;
+    tl_unlock();
+    if (!callback || callback(context, stage, fraction))
+        return status;
+    return tl_fail(TL_CANCELLED, "%s was cancelled by the progress callback", stage);
+}
+
 tl_status tl_trim(tl_ctrl *dev) {
     TL_TRY(tl_check_may_wait("tl_trim"));
     tl_lock();

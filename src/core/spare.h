@@ -1,5 +1,5 @@
-/* Host memory that was scratch, kept for the next call: malloc would give it back to the system, and
- * faulting it in again can cost more than the call. Needs the lock. */
+/* Host memory that was scratch, kept for the next call: malloc would give it back to the system,
+ * and faulting it in again can cost more than the call. Needs the lock. */
 #ifndef TILLER_CORE_SPARE_H
 #define TILLER_CORE_SPARE_H
 

@@ -163,8 +163,11 @@ tl_status tl_expand(tl_expansion *x, slong steps) {
     TL_TRY(start_stages(&all, x));
     TL_ZEROS(ulong, low, (carriers.count + 1) * count);
     TL_COMBINER(combiner, carriers);
-    while (x->steps < steps)
+    for (const slong first = x->steps; x->steps < steps;) {
+        TL_TRY(tl_report_stage(x->lifter->dev, "exact: lifting",
+                               (double)(x->steps - first) / (double)(steps - first)));
         TL_TRY(take_step(x, all.list, &combiner, low));
+    }
     for (int k = 1; steps > WORD(1) << k; k++)
         if (fmpz_is_zero(&x->powers[k]))
             fmpz_mul(&x->powers[k], &x->powers[k - 1], &x->powers[k - 1]);

@@ -26,8 +26,12 @@ static void note_failure(flight *all, tl_status status) {
 }
 
 static void take_primes(flight *all, tl_ctrl *dev) {
-    for (slong index; all->status == TL_OK && (index = all->next++) < all->count;)
-        note_failure(all, all->work(all->job, dev, index));
+    for (slong index; all->status == TL_OK && (index = all->next++) < all->count;) {
+        note_failure(all,
+                     tl_report_stage(dev, "exact: primes", (double)index / (double)all->count));
+        if (all->status == TL_OK)
+            note_failure(all, all->work(all->job, dev, index));
+    }
 }
 
 /* If no further controller opens, the others do its share. */

@@ -44,6 +44,7 @@ void bounds_are_reached(void **state);
 void modular_operations_match(void **state);
 void bad_arguments_are_named(void **state);
 void huge_results_are_refused(void **state);
+void stages_report_progress_and_can_be_cancelled(void **state);
 void device_failures_come_back(void **state);
 
 #endif

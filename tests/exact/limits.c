@@ -71,3 +71,24 @@ void device_failures_come_back(void **state) {
     }
     assert_true(reported >= 12);
 }
+
+static bool stop_halfway_through(void *stage, const char *call, double fraction) {
+    return strcmp(call, stage) != 0 || fraction < 0.5;
+}
+
+void stages_report_progress_and_can_be_cancelled(void **state) {
+    tl_forces_device = true;
+    TL_INTEGERS(A, 6, 6);
+    TL_INTEGERS(X, 6, 1);
+    TL_INTEGERS(B, 6, 1);
+    TL_INTEGER(den);
+    random_entries(A, 200, 0);
+    random_entries(B, 200, 0);
+    assert_ok(tl_on_progress(*state, stop_halfway_through, "exact: lifting"));
+    assert_error(tl_fmpz_mat_solve(*state, X, den, A, B, NULL), TL_CANCELLED, "lifting");
+    assert_ok(tl_fmpz_mat_mul(*state, X, A, B));
+    if (!device_is("cpu")) /* elsewhere other threads may take the later primes */
+        return;
+    assert_ok(tl_on_progress(*state, stop_halfway_through, "exact: primes"));
+    assert_error(tl_fmpz_mat_mul(*state, X, A, B), TL_CANCELLED, "primes");
+}

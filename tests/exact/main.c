@@ -15,6 +15,7 @@ int main(void) {
                                        DEVICE_TEST(modular_operations_match),
                                        DEVICE_TEST(bad_arguments_are_named),
                                        DEVICE_TEST(huge_results_are_refused),
+                                       DEVICE_TEST(stages_report_progress_and_can_be_cancelled),
                                        DEVICE_TEST(device_failures_come_back)};
     const int failures = RUN_ON_DEVICE(tests);
     flint_cleanup_master();
