@@ -148,6 +148,12 @@ static outcome run_determinants(tl_ctrl *dev, tl_tile A, measurement *result) {
     result->checksum = modular ? (double)result->det.residue : result->det.log10_abs;
     /* Random errors on a random matrix stay far below what its condition number would allow. */
     result->allowance = fmin(determinant_allowance(A.type, A.rows, 0.01 / (double)A.rows), 0.25);
+    tl_determinant mirrored; /* the transpose has other pivots, and the same determinant */
+    TRY(outcome_of(tl_det(dev, tl_transposed(A), &mirrored)));
+    if (!(determinant_difference(A.type, &mirrored, &result->det) <= result->allowance))
+        return fail(NO_ANSWER,
+                    "the check failed: on %s the determinant differs from the transpose's",
+                    tl_device_name(dev));
     return DONE;
 }
 

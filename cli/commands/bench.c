@@ -102,9 +102,8 @@ static outcome add_row(table *plan, const benchmark *operation, int64_t size) {
         TRY(operation->measure(plan->dev, plan->type, size, &device));
     const double ratio = cpu.seconds / device.seconds;
     const char *verdict = "passed";
-    if (cpu.has_det)
-        verdict = plan->dev == plan->cpu ? "one device"
-                  : determinant_difference(plan->type, &device.det, &cpu.det) <= cpu.allowance
+    if (cpu.has_det && plan->dev != plan->cpu)
+        verdict = determinant_difference(plan->type, &device.det, &cpu.det) <= cpu.allowance
                       ? "agree"
                       : "DIFFER";
     clear_progress();
@@ -124,7 +123,7 @@ static outcome add_row(table *plan, const benchmark *operation, int64_t size) {
     put_real(row, "gflops", device.gflops);
     put_real(row, "checksum", device.checksum);
     put_real(row, "ratio", ratio);
-    put_text(row, "check", cpu.has_det && plan->dev == plan->cpu ? verdict : "passed");
+    put_text(row, "check", "passed");
     put_real(row, "error_over_bound", fmax(cpu.worst, device.worst));
     json_object_array_add(plan->rows, row);
     const outcome result = cpu.has_det ? compare_determinants(plan, row, &cpu, &device) : DONE;
