@@ -86,15 +86,18 @@ static tl_status host_axpy(const tl_run *run) {
                                                 : TL_DECLINED;
 }
 
+static bool could_fault(const tl_blas_vectors *pair) {
+    return tl_is_complex(pair->type) && (pair->incx != 1 || pair->incy != 1) &&
+           (tl_step_past_leaves_page(pair->type, pair->x, pair->n, pair->incx) ||
+            tl_step_past_leaves_page(pair->type, pair->y, pair->n, pair->incy));
+}
+
 static tl_status host_dot(const tl_run *run) {
     static tl_host_family families[] = {
         {.names = {"cblas_sdot", "cblas_ddot", "cblas_cdotu_sub", "cblas_zdotu_sub"}},
         {.names = {"cblas_sdot", "cblas_ddot", "cblas_cdotc_sub", "cblas_zdotc_sub"}}};
     pieces job;
-    const tl_blas_vectors *pair = &job.vectors;
-    if (!tl_as_blas_dot(run->arrays, &job.vectors) ||
-        (tl_is_complex(pair->type) &&
-         (pair->incx != 1 || pair->incy != 1))) /* it reads past them */
+    if (!tl_as_blas_dot(run->arrays, &job.vectors) || could_fault(&job.vectors))
         return TL_DECLINED;
     TL_TRY(run_pieces(run, &job, &families[job.vectors.conjugates_x]));
     any_float *total = &job.sums[0];
