@@ -27,7 +27,9 @@ run_testers
 [[ $place != host ]] || TILLER_REPORT=0 run_testers # calls that are not counted take a shorter path
 
 # Each type's copy is tried three times with increments of 0, and such calls stay on the host.
+# The host BLAS is not given a complex vector that it would read past into another page.
 elsewhere=$(awk -v place="$place" '$4 ~ /^[0-9]+$/ && $2 != "total" && $3 != place &&
-    !($2 ~ /copy$/ && $4 == 3)' "$TILLER_REPORT")
+    !($2 ~ /copy$/ && $4 == 3) &&
+    !(place == "host" && $3 == "cpu" && $2 ~ /^[cz](gemv|hemv|trmv|trsv)$/)' "$TILLER_REPORT")
 [[ -z $elsewhere ]] || fail "calls did not run on $place: $elsewhere"
 (($(calls total "$place") > 100000)) || fail "too few calls ran on $place"
