@@ -161,17 +161,32 @@ static outcome verify_transposed_rank(algebra *job) {
     return judge(job, "the transpose has the same rank", excess * moved > 0, 0);
 }
 
-outcome verify_rank(algebra *job, const tl_tile *E) {
+outcome verify_independence(algebra *job, const tl_tile *E) {
     if (!job->asked->check)
         return DONE;
-    TRY(E || tl_type_modulus(job->type) ? verify_pivots(job, E) : verify_transposed_rank(job));
-    if (job->F.rank == job->A.cols)
+    return E || tl_type_modulus(job->type) ? verify_pivots(job, E) : verify_transposed_rank(job);
+}
+
+static outcome verify_span(algebra *job, const char *what, tl_tile M, tl_tile R) {
+    operand *pivots;
+    TRY(take_columns(job, M, job->F.pivots, job->F.rank, &pivots));
+    return verify_product(job, what, pivots->tile, tl_rows(R, 0, job->F.rank, 1), &M);
+}
+
+outcome verify_reduced_form(algebra *job, tl_tile R) {
+    return job->asked->check
+               ? verify_span(job, "the pivot columns times the reduced form give A", job->A, R)
+               : DONE;
+}
+
+/* By the reduced form, since a wide matrix's null space is far larger than the matrix. */
+outcome verify_rank(algebra *job, const tl_tile *E) {
+    TRY(verify_independence(job, E));
+    if (!job->asked->check || job->F.rank == job->A.cols)
         return DONE;
-    tl_tile N;
-    TRY(outcome_of(tl_nullspace(job->dev, &job->F, &N)));
-    outcome result = verify_product(job, "A N = 0 for the null space N", job->A, N, NULL);
-    if (result == DONE && E)
-        result = verify_product(job, "the echelon form has the same null space", *E, N, NULL);
-    tl_free(N);
-    return result;
+    operand *R;
+    TRY(make_matrix(job, job->type, job->A.rows, job->A.cols, &R));
+    TRY(outcome_of(tl_rref(job->dev, &job->F, R->tile)));
+    TRY(verify_reduced_form(job, R->tile));
+    return E ? verify_span(job, "the echelon form has the same reduced form", *E, R->tile) : DONE;
 }

@@ -12,8 +12,12 @@ outcome judge(algebra *job, const char *what, double error, double bound);
  * that a change of X within the tolerance could cause. */
 outcome verify_product(algebra *job, const char *what, tl_tile X, tl_tile Y, const tl_tile *Z);
 
-/* That the rank is no more than job->F says, by A * N = 0, and that it is no less. E, unless null,
- * is the echelon form that is to be reported. */
+/* That the rank is no less than job->F says. E, unless null, is the echelon form that is to be
+ * reported. */
+outcome verify_independence(algebra *job, const tl_tile *E);
+/* That the pivot columns times R give A, so that the rank is no more. */
+outcome verify_reduced_form(algebra *job, tl_tile R);
+/* Both. */
 outcome verify_rank(algebra *job, const tl_tile *E);
 
 /* Copies these columns side by side. */

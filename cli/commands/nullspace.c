@@ -11,7 +11,8 @@ static outcome over_a_field(algebra *job) {
     TRY(fetched);
     stop_clock(job);
     put_pivots(job);
-    TRY(verify_rank(job, NULL));
+    TRY(verify_independence(job, NULL));
+    TRY(verify_product(job, "A N = 0 for the null space N", job->A, N->tile, NULL));
     return report_matrix(job->asked, &N->host, json_object_get(job->facts));
 }
 

@@ -1,14 +1,6 @@
 #include "exact/exact.h"
 #include "verify.h"
 
-static outcome verify(algebra *job, tl_tile R) {
-    operand *pivots;
-    TRY(verify_rank(job, NULL));
-    TRY(take_columns(job, job->A, job->F.pivots, job->F.rank, &pivots));
-    return verify_product(job, "the pivot columns times the reduced form give A", pivots->tile,
-                          tl_rows(R, 0, job->F.rank, 1), &job->A);
-}
-
 static outcome over_a_field(algebra *job) {
     operand *R;
     TRY(factor(job, job->A, (tl_factor_options){0}));
@@ -17,8 +9,8 @@ static outcome over_a_field(algebra *job) {
     TRY(bring_back(job, R));
     stop_clock(job);
     put_pivots(job);
-    if (job->asked->check)
-        TRY(verify(job, R->tile));
+    TRY(verify_independence(job, NULL));
+    TRY(verify_reduced_form(job, R->tile));
     return report_matrix(job->asked, &R->host, json_object_get(job->facts));
 }
 

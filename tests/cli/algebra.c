@@ -71,6 +71,8 @@ static void modulo_a_prime(void **state) {
         {"tiller solve a.txt b.txt --mod 101 --check", 0, "2\n3\n100\n"},
         {"printf '1 1 3\\n1 -1 1' | tiller solve - --mod 5", 0, "2\n1\n"},
         {"tiller inv a.txt --mod 11 --check", 0, "4 3 10\n9 9 1\n5 4 10\n"},
+        /* The null space of this row would take 160 GB. */
+        {"seq -s ' ' 200000 | tiller rank - --mod 7 --check", 0, "give A\n1\n"},
         {"tiller charpoly a.txt --mod 13 --check --json", 0, "[\"1\",\"10\",\"12\",\"1\"]"},
         {"tiller bench det gemm --mod 65521 --sizes 70 --json", 0, "\"agree\":true"},
     };
