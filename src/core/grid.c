@@ -49,7 +49,8 @@ static bool can_merge(const launch *job, tl_array *arrays, int slow, int fast) {
 static void rearrange(launch *job, tl_array *arrays) {
     const tl_call *call = job->run->call;
     int output = 0;
-    for (int k = 0; k < call->count; k++) {
+    arrays[0] = job->arrays[0];
+    for (int k = 1; k < call->count; k++) {
         arrays[k] = job->arrays[k];
         if (call->operands[k].role >= TL_OUT)
             output = k;

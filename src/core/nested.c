@@ -161,7 +161,7 @@ static tl_status transfer(tl_ctrl *dev, tl_direction direction, const tl_array *
 
 tl_status tl_get_nested(tl_tile tile, void *elements) {
     tl_job *job = tl_thread.frame->job;
-    tl_array array;
+    tl_array array = {0};
     TL_TRY(tl_locate(tile, &array));
     if (job->dev->on_host || !tl_elements(&tile)) {
         tl_copy_elements(&array, elements, false);

@@ -51,9 +51,13 @@ tl_status tl_task(tl_ctrl *dev, const char *name, tl_task_fn *function, void *co
                                              : ", but uses is null"));
     task *user = malloc(sizeof *user);
     call.operands = malloc((count + 1) * sizeof *call.operands);
-    tl_status status = user && call.operands
-                           ? TL_OK
-                           : tl_fail(TL_NO_MEMORY, "%s: the host is out of memory", name);
+    if (!user || !call.operands) {
+        free(user);
+        free(call.operands);
+        return tl_refuse(dev, &(tl_call){0},
+                         tl_fail(TL_NO_MEMORY, "%s: the host is out of memory", name));
+    }
+    tl_status status = TL_OK;
     for (; call.count < count && status == TL_OK; call.count++) {
         const tl_use *use = &uses[call.count];
         tl_set_tile(&call.operands[call.count], "a tile", use->role, use->tile);

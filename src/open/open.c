@@ -91,12 +91,13 @@ tl_ctrl *tl_open(const char *device) {
 tl_ctrl *tl_open_on(const char *backend, void *stream) {
     tl_opening opening = {backend ? backend_named(backend, strlen(backend)) : NULL,
                           .borrowed = true, .stream = stream};
+    if (!opening.backend || !opening.backend->identify_stream)
+        return tl_failed_controller(
+            tl_fail(TL_NO_DEVICE, "tl_open_on: the back end is \"%s\", not cuda or opencl",
+                    backend ? backend : ""));
     int count;
-    tl_status status = opening.backend && opening.backend->identify_stream
-                           ? opening.backend->count(&count)
-                           : tl_fail(TL_NO_DEVICE, "the back end is \"%s\", not cuda or opencl",
-                                     backend ? backend : "");
-    if (status == TL_OK && opening.backend)
+    tl_status status = opening.backend->count(&count);
+    if (status == TL_OK)
         status = opening.backend->identify_stream(stream, &opening.index, &opening.user_context);
     return status == TL_OK ? open_numbered(opening)
                            : tl_failed_controller(tl_explain(status, "tl_open_on"));

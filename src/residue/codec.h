@@ -41,12 +41,12 @@ TL_FUNCTION void store_residues(const strip_limbs *limbs, const int count, const
         const tl_weights weights = AT(table, 0, plane).operands[how.is_right];
         const uint32_t modulus = AT(table, 0, plane).sum.modulus;
         const uint32_t centre = how.is_unsigned ? 0 : modulus / 2 << 24;
-        EACH_LANE(lane) {
+        EACH_LANE (lane) {
             uint32_t word = 0;
-            EACH_SLOT(slot, 4) {
+            EACH_SLOT (slot, 4) {
                 uint32_t fraction = weights.bias;
-                EACH_SLOT(limb, count)
-                fraction += limbs->at[limb][slot][lane] * weights.weight[limb];
+                EACH_SLOT (limb, count)
+                    fraction += limbs->at[limb][slot][lane] * weights.weight[limb];
                 word = word >> 8 | (((fraction >> 8) * modulus - centre) & 0xff000000);
             }
             AT(words, plane, row, first + lane) = word;

@@ -15,15 +15,16 @@ TL_KERNEL_FOR(tl_op_encode_doubles, cpu, (b, i, j), IN(T, source), OUT(double, w
         int32_t rest[LANES];
         load_strip(x, 1, how, TILE_ARG(source), row, first);
         reduce_all(x, LANES, m);
-        EACH_LANE(lane)
-        rest[lane] = (int32_t)((uint32_t)x[lane] - ((uint32_t)x[lane] > p / 2 ? p : 0));
+        EACH_LANE (lane)
+            rest[lane] = (int32_t)((uint32_t)x[lane] - ((uint32_t)x[lane] > p / 2 ? p : 0));
         for (int plane = 0; plane < top; plane++)
-            EACH_LANE(lane) {
+            EACH_LANE (lane) {
                 const int32_t limb = (int32_t)((uint32_t)rest[lane] << (32 - bits)) >> (32 - bits);
                 AT(words, plane, row, first + lane) = limb;
                 rest[lane] = (rest[lane] >> bits) + (limb < 0);
             }
-        EACH_LANE(lane) AT(words, top, row, first + lane) = rest[lane];
+        EACH_LANE (lane)
+            AT(words, top, row, first + lane) = rest[lane];
     }
 }
 
@@ -39,11 +40,13 @@ TL_KERNEL_FOR(tl_op_decode_doubles, cpu, (b, i, j), IN(double, sums), VAL(T, alp
                  base = (double)((uint64_t)1 << tl_limb_bits(m.p, (int)BATCH(sums)));
     double total[LANES];
     T product[LANES];
-    EACH_LANE(lane) total[lane] = 0;
+    EACH_LANE (lane)
+        total[lane] = 0;
     for (int plane = (int)BATCH(sums) - 1; plane >= 0; plane--)
-        EACH_LANE(lane)
-    total[lane] = nearly_reduced(total[lane] * base + AT(sums, plane, i, first + lane), p, inverse);
-    EACH_LANE(lane) {
+        EACH_LANE (lane)
+            total[lane] =
+                nearly_reduced(total[lane] * base + AT(sums, plane, i, first + lane), p, inverse);
+    EACH_LANE (lane) {
         const double reduced = total[lane] + (total[lane] < 0 ? p : 0) - (total[lane] >= p ? p : 0);
         product[lane] = (uint32_t)(int32_t)(reduced - 0x1p31) ^ 0x80000000;
     }

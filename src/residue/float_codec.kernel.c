@@ -45,7 +45,7 @@ TL_FUNCTION void load_word(double *x, const tl_encoding how, TILE_PARAM(const T,
     const double factor = !is_usable                    ? 0
                           : how.format == TL_MAGNITUDES ? AT(lines, 0, line).per_step
                                                         : AT(lines, 0, line).scale;
-    EACH_SLOT(slot, 4 / PARTS) {
+    EACH_SLOT (slot, 4 / PARTS) {
         const int64_t k = 4 / PARTS * word + slot;
         T entry = tl_make(0, 0);
         if (is_usable && k < length)
@@ -76,11 +76,13 @@ TL_KERNEL(tl_op_encode_floats, (b, i, j), IN(T, source), IN(tl_line, lines), IN(
                       how.across ? row : first + lane);
             if (how.format == TL_MAGNITUDES) {
                 uint32_t word = 0;
-                EACH_SLOT(slot, 4) word |= (uint32_t)fmin(fabs(x[slot]), 127.0) << 8 * slot;
+                EACH_SLOT (slot, 4)
+                    word |= (uint32_t)fmin(fabs(x[slot]), 127.0) << 8 * slot;
                 AT(words, 0, row, first + lane) = word;
             } else {
-                EACH_SLOT(slot, 4)
-                set_limbs(&limbs, slot, lane, (uint64_t)nearest_integer(x[slot]) + TL_FLOAT_OFFSET);
+                EACH_SLOT (slot, 4)
+                    set_limbs(&limbs, slot, lane,
+                              (uint64_t)nearest_integer(x[slot]) + TL_FLOAT_OFFSET);
             }
         }
         if (how.format != TL_MAGNITUDES)
@@ -102,7 +104,7 @@ TL_FUNCTION tl_real integer_product(TILE_PARAM(const uint32_t, sums),
                                     TILE_PARAM(const tl_plane, table), int64_t i, int64_t j) {
     uint32_t fractions = 0;
     uint64_t parts[4] = {0, 0, 0, 0};
-    EACH_SLOT(k, TL_FLOAT_PLANES(TL_T_BITS) + 1) {
+    EACH_SLOT (k, TL_FLOAT_PLANES(TL_T_BITS) + 1) {
         const tl_plane plane = AT(table, 0, k);
         uint32_t times = turns_of(fractions, &plane);
         if (k < TL_FLOAT_PLANES(TL_T_BITS)) {
@@ -110,7 +112,8 @@ TL_FUNCTION tl_real integer_product(TILE_PARAM(const uint32_t, sums),
             fractions += fraction;
             times = residue_of_fraction(fraction, &plane);
         }
-        EACH_SLOT(part, TL_T_BITS / 16) parts[part] += (uint64_t)times * plane.cofactor.part[part];
+        EACH_SLOT (part, TL_T_BITS / 16)
+            parts[part] += (uint64_t)times * plane.cofactor.part[part];
     }
     const uint64_t middle = parts[1] + (parts[0] >> 32);
     return rounded(parts[2] + (middle >> 32) + (parts[3] << 32), middle << 32 | (uint32_t)parts[0]);
@@ -122,8 +125,9 @@ TL_KERNEL(tl_op_decode_floats, (b, i, j), IN(uint32_t, sums), IN(tl_plane, table
           HINT(TL_CONJUGATES)) {
     const tl_real unit = (tl_real)(AT(rows, 0, i).unit * AT(cols, 0, j).unit);
     tl_real product[2] = {0, 0};
-    EACH_SLOT(part, PARTS)
-    product[part] = unit * integer_product(TILE_ARG(sums), TILE_ARG(table), i, PARTS * j + part);
+    EACH_SLOT (part, PARTS)
+        product[part] =
+            unit * integer_product(TILE_ARG(sums), TILE_ARG(table), i, PARTS * j + part);
     const T scaled = tl_mul(alpha, tl_make(product[0], product[1]));
     PUT(C,
         tl_is_zero(beta)                ? scaled

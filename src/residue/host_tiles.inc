@@ -134,11 +134,12 @@ typedef struct {
 TARGET TL_INLINE void add_terms(const block *at, int half, int64_t row, int64_t strip,
                                 integers *wrapped, doubles *rough, const method how) {
     int64_t starts[ROWS];
-    EACH_ROW(i) starts[i] = TL_MIN(row + i, at->rows.count - 1) * at->pitch;
+    EACH_ROW (i)
+        starts[i] = TL_MIN(row + i, at->rows.count - 1) * at->pitch;
     for (int64_t k = 0; k < at->terms.count; k++) {
         const integers b = at->b[k * at->strips + strip];
         const doubles rough_b = at->rough_b[k * at->strips + strip];
-        EACH_ROW(i) {
+        EACH_ROW (i) {
             rough[i] += rough_b * ((const double *)at->rough_a[half])[starts[i] + k];
             if (how != EXACT)
                 wrapped[i] += b * ((const uint64_t *)at->a[half])[starts[i] + k];
@@ -153,14 +154,14 @@ TARGET TL_INLINE void multiply_tile(const tl_host_product *job, const block *at,
     doubles rough[ROWS] = {{0}};
     if (how == HALVED) {
         add_terms(at, 1, row, strip, wrapped, rough, how);
-        EACH_ROW(i) {
+        EACH_ROW (i) {
             const integers upper = reduced(wrapped[i], rough[i], p, at->inverse);
             wrapped[i] = upper << 32;
             rough[i] = to_doubles(upper) * 0x1p32;
         }
     }
     add_terms(at, 0, row, strip, wrapped, rough, how);
-    EACH_ROW(i) {
+    EACH_ROW (i) {
         if (row + i >= at->rows.count)
             break;
         integers sum =

@@ -36,21 +36,22 @@ TL_FUNCTION void store_pairs(const T *x, const tl_encoding how, uint32_t p,
                              TILE_PARAM(uint32_t, words), int64_t row, int64_t first) {
     const T *next = x + LANES;
     const float inverse = 1.0f / (float)p;
+    /* NOLINTNEXTLINE(bugprone-branch-clone): the check does not look inside simd loops */
     if (how.format == TL_HALVES) {
-        EACH_LANE(lane)
-        AT(words, 0, row, first + lane) =
-            signed_half((uint32_t)x[lane], p) | signed_half((uint32_t)next[lane], p) << 16;
+        EACH_LANE (lane)
+            AT(words, 0, row, first + lane) =
+                signed_half((uint32_t)x[lane], p) | signed_half((uint32_t)next[lane], p) << 16;
     } else if (how.is_unsigned) {
-        EACH_LANE(lane)
-        AT(words, 0, row, first + lane) = (uint32_t)x[lane] | (uint32_t)next[lane] << 16;
+        EACH_LANE (lane)
+            AT(words, 0, row, first + lane) = (uint32_t)x[lane] | (uint32_t)next[lane] << 16;
     } else if (!how.is_right) {
-        EACH_LANE(lane)
-        AT(words, 0, row, first + lane) =
-            signed_bytes((uint32_t)x[lane], p) | signed_bytes((uint32_t)next[lane], p) << 16;
+        EACH_LANE (lane)
+            AT(words, 0, row, first + lane) =
+                signed_bytes((uint32_t)x[lane], p) | signed_bytes((uint32_t)next[lane], p) << 16;
     } else {
-        EACH_LANE(lane) {
+        EACH_LANE (lane) {
             uint32_t plain = 0, shifted = 0;
-            EACH_SLOT(slot, 2) {
+            EACH_SLOT (slot, 2) {
                 const uint32_t b = (uint32_t)x[slot * LANES + lane];
                 plain |= signed_bytes(b, p) << 16 * slot;
                 shifted |= signed_bytes(fully_reduced((int32_t)(b << 8), p, inverse), p)
@@ -78,9 +79,9 @@ TL_KERNEL(tl_op_encode_modular, (b, i, j), IN(T, source), IN(tl_plane, table), O
         load_strip(x, 4, how, TILE_ARG(source), row, first);
         reduce_all(x, 4 * LANES, m);
         strip_limbs limbs;
-        EACH_SLOT(slot, 4)
-        EACH_LANE(lane)
-        set_limbs(&limbs, slot, lane, add_reduced(x[slot * LANES + lane], p / 2, p));
+        EACH_SLOT (slot, 4)
+            EACH_LANE (lane)
+                set_limbs(&limbs, slot, lane, add_reduced(x[slot * LANES + lane], p / 2, p));
         store_residues(&limbs, TL_T_BITS == 32 ? 2 : 3, how, TILE_ARG(table), TILE_ARG(words), row,
                        first);
     }
@@ -94,7 +95,7 @@ TL_FUNCTION void join_limbs(T *product, uint32_t p, TILE_PARAM(const uint32_t, s
     const float inverse = 1.0f / (float)p;
     const int top = (int)BATCH(sums) - 1;
     const int32_t weight = 256 * top;
-    EACH_LANE(lane) {
+    EACH_LANE (lane) {
         const int32_t low = nearly_reduced((int32_t)AT(sums, 0, row, first + lane), p, inverse);
         const int32_t high = nearly_reduced((int32_t)AT(sums, top, row, first + lane), p, inverse);
         product[lane] = fully_reduced(low + weight * high, p, inverse);
@@ -107,21 +108,21 @@ TL_FUNCTION void join_residues(T *product, T p, TILE_PARAM(const uint32_t, sums)
                                TILE_PARAM(const tl_plane, table), int64_t row, int64_t first) {
     const int planes = (int)BATCH(sums);
     uint32_t fractions[LANES], parts[4][LANES];
-    EACH_LANE(lane)
-    fractions[lane] = parts[0][lane] = parts[1][lane] = parts[2][lane] = parts[3][lane] = 0;
+    EACH_LANE (lane)
+        fractions[lane] = parts[0][lane] = parts[1][lane] = parts[2][lane] = parts[3][lane] = 0;
     for (int k = 0; k < planes; k++) {
         const tl_plane plane = AT(table, 0, k);
-        EACH_LANE(lane) {
+        EACH_LANE (lane) {
             const uint32_t fraction = fraction_of_sum(AT(sums, k, row, first + lane), &plane);
             const uint32_t residue = residue_of_fraction(fraction, &plane);
             fractions[lane] += fraction;
-            EACH_SLOT(part, 4)
-            if (TL_T_BITS == 64 || part % 3 == 0)
-                parts[part][lane] += residue * plane.cofactor.part[part];
+            EACH_SLOT (part, 4)
+                if (TL_T_BITS == 64 || part % 3 == 0)
+                    parts[part][lane] += residue * plane.cofactor.part[part];
         }
     }
     const tl_plane last = AT(table, 0, planes);
-    EACH_LANE(lane) {
+    EACH_LANE (lane) {
         const uint32_t turns = turns_of(fractions[lane], &last);
         const uint32_t low = parts[0][lane] + turns * last.cofactor.part[0];
         const uint32_t quotient = parts[3][lane] + turns * last.cofactor.part[3];

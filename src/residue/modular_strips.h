@@ -29,23 +29,26 @@ TL_FUNCTION void load_strip(T *x, const int slots, const tl_encoding how,
     const int64_t lines = (how.transposed ? COLS(source) : ROWS(source)) - line;
     const int64_t left = (how.transposed ? ROWS(source) : COLS(source)) - depth;
     if (how.across && how.transposed && lines >= LANES && left >= slots) {
-        EACH_SLOT(slot, slots)
-        EACH_LANE(lane) x[slot * LANES + lane] = AT(source, depth + slot, line + lane);
+        EACH_SLOT (slot, slots)
+            EACH_LANE (lane)
+                x[slot * LANES + lane] = AT(source, depth + slot, line + lane);
     } else if (!how.across && !how.transposed && lines > 0 && left >= slots * LANES) {
-        EACH_LANE(lane)
-        EACH_SLOT(slot, slots)
-        x[slot * LANES + lane] = AT(source, line, depth + slots * lane + slot);
+        EACH_LANE (lane)
+            EACH_SLOT (slot, slots)
+                x[slot * LANES + lane] = AT(source, line, depth + slots * lane + slot);
     } else {
-        EACH_SLOT(slot, slots) EACH_LANE(lane) x[slot * LANES + lane] = 0;
+        EACH_SLOT (slot, slots)
+            EACH_LANE (lane)
+                x[slot * LANES + lane] = 0;
         for (int lane = 0; lane < LANES; lane++) {
             const int down = how.across ? lane : 0, along = how.across ? 0 : slots * lane;
             if (down >= lines || along >= left)
                 break;
-            EACH_SLOT(slot, slots)
-            if (along + slot < left)
-                x[slot * LANES + lane] = how.transposed
-                                             ? AT(source, depth + along + slot, line + down)
-                                             : AT(source, line + down, depth + along + slot);
+            EACH_SLOT (slot, slots)
+                if (along + slot < left)
+                    x[slot * LANES + lane] = how.transposed
+                                                 ? AT(source, depth + along + slot, line + down)
+                                                 : AT(source, line + down, depth + along + slot);
         }
     }
 }
@@ -55,7 +58,8 @@ TL_FUNCTION void scale_all(T *x, T factor, tl_modulus m) {
     if (factor == 1)
         return;
     if (factor == p - 1) {
-        EACH_LANE(lane) x[lane] = x[lane] ? p - x[lane] : 0;
+        EACH_LANE (lane)
+            x[lane] = x[lane] ? p - x[lane] : 0;
     } else {
         const uint64_t reduced = tl_reduced(factor, m);
         for (int lane = 0; lane < LANES; lane++)
@@ -71,17 +75,20 @@ TL_FUNCTION void update_strip(T *product, T alpha, T beta, TILE_PARAM(T, C), int
     scale_all(product, alpha, m);
     if (beta) {
         if (left >= LANES) {
-            EACH_LANE(lane) old[lane] = AT(C, i, first + lane);
+            EACH_LANE (lane)
+                old[lane] = AT(C, i, first + lane);
         } else {
             for (int lane = 0; lane < LANES; lane++)
                 old[lane] = lane < left ? AT(C, i, first + lane) : 0;
         }
         reduce_all(old, LANES, m);
         scale_all(old, beta, m);
-        EACH_LANE(lane) product[lane] = add_reduced(product[lane], old[lane], (T)m.p);
+        EACH_LANE (lane)
+            product[lane] = add_reduced(product[lane], old[lane], (T)m.p);
     }
     if (left >= LANES) {
-        EACH_LANE(lane) AT(C, i, first + lane) = product[lane];
+        EACH_LANE (lane)
+            AT(C, i, first + lane) = product[lane];
     } else {
         for (int lane = 0; lane < left; lane++)
             AT(C, i, first + lane) = product[lane];

@@ -105,14 +105,15 @@ void round_to_tf32(void *floats, int64_t count) {
 }
 
 /* Only the form that runs on the INT8 tensor cores, with the alignment that they want. */
-cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
-                            int m, int n, int k, const void *alpha, const void *A,
-                            cudaDataType of_a, int lda, const void *B, cudaDataType of_b, int ldb,
-                            const void *beta, void *C, cudaDataType of_c, int ldc,
-                            cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa,
+                            cublasOperation_t transb, int m, int n, int k, const void *alpha,
+                            const void *A, cudaDataType Atype, int lda, const void *B,
+                            cudaDataType Btype, int ldb, const void *beta, void *C,
+                            cudaDataType Ctype, int ldc, cublasComputeType_t compute,
+                            cublasGemmAlgo_t algorithm) {
     const auto address = [](const void *pointer) { return reinterpret_cast<uintptr_t>(pointer); };
-    REQUIRE(op_a == CUBLAS_OP_T && op_b == CUBLAS_OP_N && algorithm == CUBLAS_GEMM_DEFAULT);
-    REQUIRE(of_a == CUDA_R_8I && of_b == CUDA_R_8I && of_c == CUDA_R_32I &&
+    REQUIRE(transa == CUBLAS_OP_T && transb == CUBLAS_OP_N && algorithm == CUBLAS_GEMM_DEFAULT);
+    REQUIRE(Atype == CUDA_R_8I && Btype == CUDA_R_8I && Ctype == CUDA_R_32I &&
             compute == CUBLAS_COMPUTE_32I);
     REQUIRE((address(A) | address(B) | address(C) | lda | ldb | k | 4 * m | 4 * ldc) % 16 == 0);
     REQUIRE(lda >= k && ldb >= k && ldc >= m && !handle->scalars_on_device);
@@ -125,7 +126,8 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cubla
             for (int64_t i = 0; i < m; i++) {
                 const int64_t sum =
                     std::inner_product(a + i * lda, a + i * lda + k, b + j * ldb, 0L);
-                REQUIRE(sum == static_cast<int32_t>(sum));
+                if (sum != static_cast<int32_t>(sum))
+                    standin_misuse("cublasGemmEx", "every sum fits 32 bits");
                 c[j * ldc + i] = static_cast<int32_t>(sum);
             }
     });
