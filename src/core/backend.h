@@ -167,6 +167,13 @@ static inline int tl_threads_for(tl_queue *queue, double nanoseconds) {
     return worthwhile < most ? (int)worthwhile : most;
 }
 
+/* The same for a kernel's loops. A user's kernel is timed, not estimated, so it needs less margin.
+ */
+static inline int tl_threads_for_kernel(tl_queue *queue, const tl_kernel *kernel,
+                                        double nanoseconds) {
+    return tl_threads_for(queue, kernel->listed ? 2.5 * nanoseconds : nanoseconds);
+}
+
 /* The queue that a library variant runs on. */
 tl_queue *tl_queue_of(tl_ctrl *dev);
 

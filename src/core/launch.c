@@ -11,7 +11,7 @@ static double indices_of(const tl_space *space) {
 }
 
 void tl_learn_cost(const tl_call *call, tl_ctrl *dev, double seconds) {
-    const int threads = tl_threads_for(&dev->queue, call->nanoseconds);
+    const int threads = tl_threads_for_kernel(&dev->queue, call->kernel, call->nanoseconds);
     const double picoseconds = 1e12 * seconds * threads / TL_MAX(indices_of(&call->space), 1);
     __atomic_store_n(&call->kernel->picoseconds, (uint64_t)picoseconds + 1, __ATOMIC_RELAXED);
 }

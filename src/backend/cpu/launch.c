@@ -61,7 +61,7 @@ tl_status tl_cpu_run_loops(tl_queue *queue, const tl_variant *variant, const int
                  {extent[0], extent[1], extent[2]},
                  {1, 1, 1},
                  access == TL_BY_COLUMNS ? 1 : 2};
-    const int threads = tl_threads_for(queue, nanoseconds);
+    const int threads = tl_threads_for_kernel(queue, variant->kernel, nanoseconds);
     if (threads == 1) {
         run_range(
             &job,
