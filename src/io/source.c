@@ -1,8 +1,10 @@
 #include "io/source.h"
+#include "core/workers.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -12,7 +14,10 @@ enum {
     MOST_FILLER_BYTES = 16 << 20,
     FREE_UNPACKED_BYTES = 256 << 20, /* beyond which gzip may expand only MOST_EXPANSION times */
     MOST_EXPANSION = 250,
-    READ_BYTES = 16 << 20
+    READ_BYTES = 16 << 20,
+    PIECE_BYTES = 2 << 20, /* of a plain file, for one thread */
+    MOST_PIECES = 128,
+    MOST_READERS = 8
 };
 
 static tl_status watch(const tl_source *source) {
@@ -65,7 +70,7 @@ static tl_status fill(tl_source *source, size_t size) {
 }
 
 tl_status tl_source_open(tl_source *source, const char *path, const tl_load_options *options) {
-    *source = (tl_source){.options = options, .file_bytes = -1};
+    *source = (tl_source){.options = options, .file_bytes = -1, .plain_descriptor = -1};
     const int descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                                   : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -73,6 +78,8 @@ tl_status tl_source_open(tl_source *source, const char *path, const tl_load_opti
     struct stat status;
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
         source->file_bytes = status.st_size;
+    if (source->file_bytes > 0 && lseek(descriptor, 0, SEEK_CUR) == 0)
+        source->plain_descriptor = descriptor;
     if (!(source->file = gzdopen(descriptor, "rb"))) {
         close(descriptor);
         return tl_fail(TL_NO_MEMORY, "there is no memory to open the file");
@@ -98,13 +105,46 @@ int64_t tl_source_left(const tl_source *source) {
                                                     : source->file_bytes - source->unpacked + held;
 }
 
+typedef struct {
+    const tl_source *source;
+    char *to;
+    atomic_bool failed;
+} pieces;
+
+static void read_piece(void *context, int64_t index) {
+    pieces *all = context;
+    const int64_t at = index * PIECE_BYTES;
+    if (pread(all->source->plain_descriptor, all->to + at, PIECE_BYTES,
+              all->source->unpacked + at) != PIECE_BYTES)
+        all->failed = true;
+}
+
+/* Reads the whole pieces of a plain file on several threads. What fails is left for read_file to
+ * explain. */
+static tl_status read_pieces(tl_source *source, char *to, size_t size, size_t *got) {
+    for (*got = 0;
+         source->plain_descriptor >= 0 && !source->packed && size - *got >= 4 * PIECE_BYTES;) {
+        const size_t count = TL_MIN((size - *got) / PIECE_BYTES, MOST_PIECES);
+        pieces all = {source, to + *got, false};
+        tl_parallel(tl_process_cpus(), MOST_READERS, count, read_piece, &all);
+        if (all.failed || gzseek(source->file, count * PIECE_BYTES, SEEK_CUR) < 0)
+            break;
+        *got += count * PIECE_BYTES;
+        source->unpacked += count * PIECE_BYTES;
+        TL_TRY(watch(source));
+    }
+    return TL_OK;
+}
+
 tl_status tl_source_read(tl_source *source, void *to, size_t size, const char *what) {
     const size_t held = TL_MIN(size, tl_span_size(source->unread));
     memcpy(to, source->unread.start, held);
     source->unread.start += held;
-    size_t got;
-    TL_TRY(read_file(source, (char *)to + held, size - held, &got));
-    return held + got == size ? TL_OK : tl_fail(TL_BAD_FILE, "the file is truncated in %s", what);
+    size_t shared, got;
+    TL_TRY(read_pieces(source, (char *)to + held, size - held, &shared));
+    TL_TRY(read_file(source, (char *)to + held + shared, size - held - shared, &got));
+    return held + shared + got == size ? TL_OK
+                                       : tl_fail(TL_BAD_FILE, "the file is truncated in %s", what);
 }
 
 tl_status tl_source_peek(tl_source *source, size_t size, tl_span *lines) {

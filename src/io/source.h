@@ -12,8 +12,9 @@ enum { TL_BLOCK_BYTES = 256 << 10, TL_MOST_LINE_BYTES = 64 << 20 };
 typedef struct {
     const tl_load_options *options;
     gzFile file;
-    int64_t file_bytes; /* as stored; -1 for a pipe */
-    int64_t unpacked;   /* bytes read so far */
+    int64_t file_bytes;   /* as stored; -1 for a pipe */
+    int plain_descriptor; /* the file's own, if it can be read at any offset; otherwise -1 */
+    int64_t unpacked;     /* bytes read so far */
     bool packed, ended;
     tl_buffer buffer;
     tl_span unread; /* in buffer */

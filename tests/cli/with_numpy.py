@@ -38,8 +38,16 @@ def check(folder: Path, dtype: str, by_columns: bool) -> None:
     assert (np.load(convert(folder / "in.txt", folder / "out.npy")) == matrix).all(), dtype
 
 
+def check_large(folder: Path) -> None:
+    """Several threads read such a file, in pieces."""
+    matrix = np.random.default_rng(2).uniform(size=(1301, 1009))
+    np.save(folder / "in.npy", matrix)
+    assert (np.load(convert(folder / "in.npy", folder / "out.npy")) == matrix).all()
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
+        check_large(Path(folder))
         for dtype in "<f4", ">f8", ">c8", "<c16", "i1", ">i4", "<i8", "<u2", ">u8":
             for by_columns in False, True:
                 check(Path(folder), dtype, by_columns)
