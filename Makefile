@@ -2,7 +2,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 
-.PHONY: all start packages test bench lint clean
+.PHONY: all start test bench lint clean
 
 all: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --parallel $(JOBS)
@@ -10,18 +10,13 @@ all: $(BUILD)/build.ninja
 $(BUILD)/build.ninja:
 	cmake -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 
-packages:
-	tools/install-packages tools/packages.txt
-
-start: packages
-	$(MAKE) $(BUILD)/build.ninja
-	cmake --build $(BUILD) --parallel $(JOBS) --target tiller-command example_power
+start: $(BUILD)/build.ninja
+	cmake --build $(BUILD) --parallel $(JOBS) --target tiller-command dropin example_power
 	$(BUILD)/tiller devices
 	$(BUILD)/examples/power auto
 
-test: packages
-	$(MAKE) all
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+test: all
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
 bench: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --parallel $(JOBS) --target benchmarks
