@@ -1,6 +1,10 @@
 /* Compiling, loading and launching kernels. */
 #include "backend/opencl/device.h"
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 typedef struct {
     cl_kernel kernel;
@@ -18,9 +22,8 @@ static tl_status fail_with_log(const tl_opencl_device *state, cl_program program
     return TL_COMPILE_FAILED;
 }
 
-static tl_status build(const tl_opencl_device *state, cl_program program) {
-    const cl_int code =
-        tl_cl.clBuildProgram(program, 1, &state->id, state->build_options, NULL, NULL);
+static tl_status build(const tl_opencl_device *state, cl_program program, const char *options) {
+    const cl_int code = tl_cl.clBuildProgram(program, 1, &state->id, options, NULL, NULL);
     if (code == CL_BUILD_PROGRAM_FAILURE)
         return fail_with_log(state, program);
     return tl_opencl_status(code, "clBuildProgram");
@@ -52,12 +55,26 @@ static tl_status read_binary(cl_program program, tl_binary *binary) {
     return status;
 }
 
+/* PoCL makes a binary by walking the program's folder in its cache, and crashes if another process
+ * or thread changes that folder meanwhile. An option that no other build has gives it a new one. */
+static void write_options(const tl_device *device, char *options, size_t size) {
+    const tl_opencl_device *state = device->state;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const int used = snprintf(options, size, "%.400s", state->build_options);
+    if (strcasestr(device->compiler, "pocl"))
+        snprintf(options + used, size - used, " -DTL_BUILD_%d_%lld_%ld", gettid(),
+                 (long long)now.tv_sec, now.tv_nsec);
+}
+
 tl_status tl_opencl_compile(tl_device *device, const char *text, tl_binary *binary) {
     const tl_opencl_device *state = device->state;
     cl_int code = CL_SUCCESS;
     cl_program program = tl_cl.clCreateProgramWithSource(state->context, 1, &text, NULL, &code);
     TL_TRY(tl_opencl_status(code, "clCreateProgramWithSource"));
-    tl_status status = build(state, program);
+    char options[512];
+    write_options(device, options, sizeof options);
+    tl_status status = build(state, program, options);
     if (status == TL_OK)
         status = read_binary(program, binary);
     tl_cl.clReleaseProgram(program);
@@ -70,7 +87,7 @@ static tl_status create_kernel(const tl_opencl_device *state, tl_binary binary, 
     cl_program program = tl_cl.clCreateProgramWithBinary(state->context, 1, &state->id,
                                                          &binary.size, &data, NULL, &code);
     TL_TRY(tl_opencl_status(code, "clCreateProgramWithBinary"));
-    tl_status status = build(state, program);
+    tl_status status = build(state, program, state->build_options);
     if (status == TL_OK) {
         *kernel = tl_cl.clCreateKernel(program, "tl_entry", &code);
         status = tl_opencl_status(code, "clCreateKernel");
