@@ -155,24 +155,19 @@ tl_status tl_wait(tl_ctrl *dev) {
     return status;
 }
 
-static tl_status current_status(const tl_ctrl *dev) {
-    TL_TRY(tl_check_open(dev));
-    return dev->faults ? tl_raise(dev->faults) : TL_OK;
-}
-
 tl_status tl_flush(tl_ctrl *dev) {
     TL_TRY(tl_check_may_wait("tl_flush"));
     tl_lock();
     if (tl_check_open(dev) == TL_OK)
         flush(dev);
-    const tl_status status = current_status(dev);
+    const tl_status status = tl_check_accepting(dev);
     tl_unlock();
     return status;
 }
 
 tl_status tl_ctrl_status(tl_ctrl *dev) {
     tl_lock();
-    const tl_status status = current_status(dev);
+    const tl_status status = tl_check_accepting(dev);
     tl_unlock();
     return status;
 }

@@ -81,6 +81,12 @@ tl_status tl_gemm_route_from_environment(tl_gemm_route *route);
 
 /* TL_OK if dev is open, whether or not it holds an error. Needs the lock. */
 tl_status tl_check_open(const tl_ctrl *dev);
+/* TL_OK if dev is open and holds no error. Needs the lock. */
+static inline tl_status tl_check_accepting(const tl_ctrl *dev) {
+    TL_TRY(tl_check_open(dev));
+    return dev->faults ? tl_raise(dev->faults) : TL_OK;
+}
+
 /* Walks every controller that was ever made; start from null. Needs the lock. */
 tl_ctrl *tl_controller_after(const tl_ctrl *dev);
 

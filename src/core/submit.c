@@ -109,14 +109,9 @@ tl_status tl_refuse(tl_ctrl *dev, const tl_call *call, tl_status status) {
     return status;
 }
 
-static tl_status check_accepting(const tl_ctrl *dev) {
-    TL_TRY(tl_check_open(dev));
-    return dev->faults ? tl_raise(dev->faults) : TL_OK;
-}
-
 tl_status tl_skip(tl_ctrl *dev, const tl_call *call) {
     tl_lock();
-    tl_status status = tl_thread.frame ? TL_OK : check_accepting(dev);
+    tl_status status = tl_thread.frame ? TL_OK : tl_check_accepting(dev);
     for (int k = 0; k < call->count && status == TL_OK; k++)
         status = tl_resolve(call->kernel->name, &call->operands[k], tl_thread.frame, &(tl_hold){0});
     tl_unlock();
@@ -258,12 +253,12 @@ static tl_status run_at_once(tl_job *job) {
 
 /* Keeps the queue's memory bounded. A task never waits, since the queue may be waiting for it. */
 static tl_status make_room(tl_job *job) {
-    TL_TRY(check_accepting(job->dev));
+    TL_TRY(tl_check_accepting(job->dev));
     tl_lane *lane = job->lane = job->special.is_task ? &job->dev->tasks : &job->dev->calls;
     if (lane->submitted - lane->done < MOST_QUEUED || tl_thread.in_task)
         return TL_OK;
     tl_await_lane(lane, lane->submitted - MOST_QUEUED / 2);
-    return check_accepting(job->dev);
+    return tl_check_accepting(job->dev);
 }
 
 static tl_status queue_long_call(tl_job *job) {
@@ -330,7 +325,7 @@ tl_status tl_submit_as_is(tl_ctrl *dev, const tl_call *call) {
     if (!tl_thread.recording || !tl_is_recording(dev))
         return admit(dev, call, NULL);
     tl_lock();
-    tl_status status = check_accepting(dev);
+    tl_status status = tl_check_accepting(dev);
     if (status != TL_OK || (status = tl_add_to_recording(call)) != TL_OK)
         status = refuse(dev, call, status);
     tl_unlock();
